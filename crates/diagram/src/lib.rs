@@ -1,0 +1,1 @@
+//! Notation, layout, gestures and drawing.

@@ -1,0 +1,1 @@
+//! Definitions to sources, and sources to a suggested vault.

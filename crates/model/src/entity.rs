@@ -1,0 +1,141 @@
+use std::{collections::BTreeMap, fmt, sync::Arc};
+
+use crate::{Attribute, Hub, Id, Link, Name, Reference, Satellite};
+
+/// Rule codes, each with the reason why it does not apply.
+pub type Waivers = BTreeMap<Name, Name>;
+
+/// Each kind has names of its own: a satellite may be called as its hub is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Hub,
+    Link,
+    Satellite,
+    Reference,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Hub, Self::Link, Self::Satellite, Self::Reference];
+
+    /// The section of the file that lists this kind.
+    pub fn section(self) -> &'static str {
+        match self {
+            Self::Hub => "hubs",
+            Self::Link => "links",
+            Self::Satellite => "satellites",
+            Self::Reference => "references",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Hub => "hub",
+            Self::Link => "link",
+            Self::Satellite => "satellite",
+            Self::Reference => "reference table",
+        })
+    }
+}
+
+/// Any box of the diagram.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Entity {
+    Hub(Arc<Hub>),
+    Link(Arc<Link>),
+    Satellite(Arc<Satellite>),
+    Reference(Arc<Reference>),
+}
+
+macro_rules! any_kind {
+    ($entity:expr, $it:ident => $body:expr) => {
+        match $entity {
+            Entity::Hub($it) => $body,
+            Entity::Link($it) => $body,
+            Entity::Satellite($it) => $body,
+            Entity::Reference($it) => $body,
+        }
+    };
+}
+
+impl Entity {
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Hub(_) => Kind::Hub,
+            Self::Link(_) => Kind::Link,
+            Self::Satellite(_) => Kind::Satellite,
+            Self::Reference(_) => Kind::Reference,
+        }
+    }
+
+    pub fn id(&self) -> Id {
+        any_kind!(self, it => it.id)
+    }
+
+    pub fn name(&self) -> &Name {
+        any_kind!(self, it => &it.name)
+    }
+
+    pub fn description(&self) -> &Name {
+        any_kind!(self, it => &it.description)
+    }
+
+    pub fn is_derived(&self) -> bool {
+        any_kind!(self, it => it.derived)
+    }
+
+    pub fn waivers(&self) -> &Waivers {
+        any_kind!(self, it => &it.waive)
+    }
+
+    pub fn attributes(&self) -> &[Attribute] {
+        match self {
+            Self::Hub(_) => &[],
+            Self::Link(link) => &link.attributes,
+            Self::Satellite(satellite) => &satellite.attributes,
+            Self::Reference(reference) => &reference.attributes,
+        }
+    }
+
+    pub fn set_id(&mut self, id: Id) {
+        any_kind!(self, it => Arc::make_mut(it).id = id);
+    }
+
+    pub fn set_name(&mut self, name: Name) {
+        any_kind!(self, it => Arc::make_mut(it).name = name);
+    }
+
+    pub fn set_description(&mut self, description: Name) {
+        any_kind!(self, it => Arc::make_mut(it).description = description);
+    }
+
+    pub fn set_derived(&mut self, derived: bool) {
+        any_kind!(self, it => Arc::make_mut(it).derived = derived);
+    }
+
+    pub fn waivers_mut(&mut self) -> &mut Waivers {
+        any_kind!(self, it => &mut Arc::make_mut(it).waive)
+    }
+
+    /// `None` for a hub, which has none.
+    pub fn attributes_mut(&mut self) -> Option<&mut Vec<Attribute>> {
+        match self {
+            Self::Hub(_) => None,
+            Self::Link(link) => Some(&mut Arc::make_mut(link).attributes),
+            Self::Satellite(satellite) => Some(&mut Arc::make_mut(satellite).attributes),
+            Self::Reference(reference) => Some(&mut Arc::make_mut(reference).attributes),
+        }
+    }
+}
+
+macro_rules! entity_from {
+    ($($kind:ident),*) => {$(
+        impl From<$kind> for Entity {
+            fn from(value: $kind) -> Self {
+                Self::$kind(Arc::new(value))
+            }
+        }
+    )*};
+}
+entity_from!(Hub, Link, Satellite, Reference);

@@ -1,0 +1,111 @@
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::shorthand::is_default;
+use crate::{Attribute, Id, KeyPart, KeySource, Kind, Name, Waivers};
+
+/// A relation between business keys.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Link {
+    #[serde(skip)]
+    pub id: Id,
+    pub name: Name,
+    /// Its name before a rename.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was: Option<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub description: Name,
+    /// Part of the business vault: fed by a table that has a `query`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub derived: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub kind: LinkKind,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ends: Vec<End>,
+    /// Dependent child keys, such as a line number: part of the link's key, but of no hub.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub child_key: Vec<KeyPart>,
+    /// These also feed the hubs and links at the ends.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub from: Vec<LinkFeed>,
+    /// The payload of a transactional link.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub attributes: Vec<Attribute>,
+    /// Warnings and hints that do not apply here: the rule's code, and why not.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub waive: Waivers,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkKind {
+    #[default]
+    Standard,
+    /// Parent and child within one hub.
+    Hierarchical,
+    /// Two keys of one hub that mean the same thing.
+    SameAs,
+    /// Events that never change once delivered.
+    Transactional,
+}
+
+/// One end of a link: it names a `hub` or another `link`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct End {
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hub: Option<Name>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub link: Option<Name>,
+    /// Defaults to the name of the hub or link.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub role: Option<Name>,
+    /// Its role before a rename.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub was: Option<Name>,
+    /// The driving ends have one partner at a time.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub driving: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub description: Name,
+}
+
+impl End {
+    pub fn to(kind: Kind, name: impl Into<Name>) -> Self {
+        let name = Some(name.into());
+        match kind {
+            Kind::Link => Self { link: name, ..Self::default() },
+            _ => Self { hub: name, ..Self::default() },
+        }
+    }
+
+    /// What it points at, unless it names both a hub and a link, or neither.
+    pub fn target(&self) -> Option<(Kind, &Name)> {
+        match (&self.hub, &self.link) {
+            (Some(hub), None) => Some((Kind::Hub, hub)),
+            (None, Some(link)) => Some((Kind::Link, link)),
+            _ => None,
+        }
+    }
+
+    pub fn role_name(&self) -> Name {
+        self.role.as_ref().or(self.hub.as_ref()).or(self.link.as_ref()).cloned().unwrap_or_default()
+    }
+}
+
+/// A source table that delivers a link's rows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct LinkFeed {
+    /// `SOURCE.TABLE`.
+    pub table: Name,
+    /// For each role, where its key parts come from. For an end that is a link: that link's
+    /// parts, end after end.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub keys: IndexMap<Name, Vec<KeySource>>,
+    /// Where the dependent child keys come from: the columns of the same names unless stated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub child_key: Vec<KeySource>,
+}

@@ -1,0 +1,142 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use smol_str::format_smolstr;
+
+use crate::file::Comments;
+use crate::{
+    Diagram, Entity, Environment, Hub, Id, Kind, Link, Name, Reference, Satellite, Settings,
+    Source, Step, Table, path,
+};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Model {
+    pub name: Name,
+    pub description: Name,
+    pub settings: Arc<Settings>,
+    pub sources: Vec<Arc<Source>>,
+    pub environments: Vec<Environment>,
+    pub hubs: Vec<Arc<Hub>>,
+    pub links: Vec<Arc<Link>>,
+    pub satellites: Vec<Arc<Satellite>>,
+    pub references: Vec<Arc<Reference>>,
+    pub diagrams: Vec<Arc<Diagram>>,
+    /// The comments of the file that it was read from.
+    pub comments: Arc<Comments>,
+}
+
+impl Model {
+    pub fn named(name: impl Into<Name>) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
+
+    /// Hubs, links, satellites, then reference tables.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        (self.hubs.iter().cloned().map(Entity::Hub))
+            .chain(self.links.iter().cloned().map(Entity::Link))
+            .chain(self.satellites.iter().cloned().map(Entity::Satellite))
+            .chain(self.references.iter().cloned().map(Entity::Reference))
+    }
+
+    /// A search through the whole model: use [`Model::ids_by_name`] or a map of your own in a loop.
+    pub fn entity(&self, id: Id) -> Option<Entity> {
+        self.entities().find(|entity| entity.id() == id)
+    }
+
+    /// The first entity of that kind and name, which is the one that references mean.
+    pub fn find(&self, kind: Kind, name: &str) -> Option<Entity> {
+        self.entities().find(|entity| entity.kind() == kind && entity.name() == name)
+    }
+
+    /// What each reference means.
+    pub fn ids_by_name(&self) -> HashMap<(Kind, Name), Id> {
+        let mut ids = HashMap::new();
+        for entity in self.entities() {
+            ids.entry((entity.kind(), entity.name().clone())).or_insert(entity.id());
+        }
+        ids
+    }
+
+    /// `wanted`, or else the first of `wanted_2`, `wanted_3`, ... that no entity of the kind has.
+    pub fn unused_name(&self, kind: Kind, wanted: &str) -> Name {
+        let of_kind = self.entities().filter(|entity| entity.kind() == kind);
+        let taken: Vec<Name> = of_kind.map(|entity| entity.name().clone()).collect();
+        Self::unused_among(wanted, |name| {
+            taken.iter().any(|other| other.eq_ignore_ascii_case(name))
+        })
+    }
+
+    /// `wanted`, or else the first of `wanted_2`, `wanted_3`, ... that is not taken.
+    pub fn unused_among(wanted: &str, is_taken: impl Fn(&str) -> bool) -> Name {
+        let mut name = Name::from(wanted);
+        let mut number = 1;
+        while is_taken(&name) {
+            number += 1;
+            name = format_smolstr!("{wanted}_{number}");
+        }
+        name
+    }
+
+    pub fn tables(&self) -> impl Iterator<Item = (&Arc<Source>, &Arc<Table>)> {
+        self.sources
+            .iter()
+            .flat_map(|source| source.tables.iter().map(move |table| (source, table)))
+    }
+
+    /// The table called `SOURCE.TABLE`.
+    pub fn table(&self, full_name: &str) -> Option<(&Arc<Source>, &Arc<Table>)> {
+        let (source_name, table_name) = full_name.split_once('.')?;
+        self.tables().find(|(source, table)| source.name == source_name && table.name == table_name)
+    }
+
+    pub fn table_by_id(&self, id: Id) -> Option<(&Arc<Source>, &Arc<Table>)> {
+        self.tables().find(|(_, table)| table.id == id)
+    }
+
+    /// Where each entity, source and table stands in the file.
+    pub fn paths(&self) -> HashMap<Id, Vec<Step>> {
+        let mut paths = HashMap::new();
+        let mut counts = [0; Kind::ALL.len()];
+        for entity in self.entities() {
+            let count = &mut counts[entity.kind() as usize];
+            paths.insert(entity.id(), path![entity.kind().section(), *count]);
+            *count += 1;
+        }
+        for (s, source) in self.sources.iter().enumerate() {
+            paths.insert(source.id, path!["sources", s]);
+            for (t, table) in source.tables.iter().enumerate() {
+                paths.insert(table.id, path!["sources", s, "tables", t]);
+            }
+        }
+        paths
+    }
+
+    /// The model with that environment's places in force, or `None` if it has no such environment.
+    pub fn in_environment(&self, name: &str) -> Option<Self> {
+        let environment = self.environments.iter().find(|environment| environment.name == name)?;
+        let replace = |value: &mut Option<Name>, by: Option<&Name>| {
+            *value = by.cloned().or(value.take());
+        };
+        let mut model = self.clone();
+        let naming = &mut Arc::make_mut(&mut model.settings).naming;
+        replace(&mut naming.schema, environment.schema.as_ref());
+        replace(&mut naming.business_schema, environment.business_schema.as_ref());
+        for source in &mut model.sources {
+            let Some(location) = environment.sources.get(&source.name) else { continue };
+            let source = Arc::make_mut(source);
+            replace(&mut source.database, location.database.as_ref());
+            replace(&mut source.schema, location.schema.as_ref());
+            for table in source.tables.iter_mut().map(Arc::make_mut) {
+                replace(&mut table.staged_as, location.staged_as.get(&table.name));
+            }
+        }
+        Some(model)
+    }
+}
+
+impl Source {
+    /// `SOURCE.TABLE`, as mappings write it.
+    pub fn full_name(&self, table: &Table) -> Name {
+        format_smolstr!("{}.{}", self.name, table.name)
+    }
+}

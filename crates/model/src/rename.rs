@@ -1,0 +1,250 @@
+//! Makes references follow a rename, or let go of what was removed.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::formula::Formula;
+use crate::{Attribute, Id, KeySource, Kind, Link, Model, Name, Table};
+
+/// Changes each item, keeping the `Arc` of those that come out the same.
+fn change_each<T: Clone + PartialEq>(list: &mut [Arc<T>], mut change: impl FnMut(&mut T)) {
+    for item in list {
+        let mut changed = T::clone(item);
+        change(&mut changed);
+        if changed != **item {
+            *item = Arc::new(changed);
+        }
+    }
+}
+
+fn change_tables(model: &mut Model, mut change: impl FnMut(&mut Table)) {
+    change_each(&mut model.sources, |source| change_each(&mut source.tables, &mut change));
+}
+
+/// Renames a map's key, keeping its position.
+pub fn key<T>(map: &mut IndexMap<Name, T>, from: &Name, to: &Name) {
+    if let Some(index) = map.get_index_of(from) {
+        // A key that is taken stays as it was, and the rules report it.
+        let _ = map.replace_index(index, to.clone());
+    }
+}
+
+/// Where `new` differs from `old` in the names of roles, its feeds take the new names.
+pub fn roles(old: &Link, new: &mut Arc<Link>) {
+    if old.ends.len() != new.ends.len() {
+        return;
+    }
+    let changes: Vec<(Name, Name)> = (old.ends.iter().zip(&new.ends))
+        .map(|(before, after)| (before.role_name(), after.role_name()))
+        .filter(|(before, _)| new.ends.iter().all(|end| end.role_name() != *before))
+        .collect();
+    for (before, after) in changes {
+        for feed in &mut Arc::make_mut(new).from {
+            key(&mut feed.keys, &before, &after);
+        }
+    }
+}
+
+/// With no new name, the entity was removed.
+pub fn entity(model: &mut Model, kind: Kind, from: &Name, to: Option<&Name>) {
+    let follow = |name: &mut Option<Name>, of: Kind| {
+        if of == kind && name.as_ref() == Some(from) {
+            *name = to.cloned();
+        }
+    };
+    let follow_codes = |attributes: &mut [Attribute]| {
+        for attribute in attributes {
+            follow(&mut attribute.refers_to, Kind::Reference);
+        }
+    };
+    change_each(&mut model.links, |link| {
+        link.ends.retain_mut(|end| {
+            if end.target() != Some((kind, from)) {
+                return true;
+            }
+            let role = end.role_name();
+            follow(&mut end.hub, Kind::Hub);
+            follow(&mut end.link, Kind::Link);
+            for feed in &mut link.from {
+                match to {
+                    Some(_) => key(&mut feed.keys, &role, &end.role_name()),
+                    None => drop(feed.keys.shift_remove(&role)),
+                }
+            }
+            to.is_some()
+        });
+        follow_codes(&mut link.attributes);
+    });
+    change_each(&mut model.satellites, |satellite| {
+        follow(&mut satellite.hub, Kind::Hub);
+        follow(&mut satellite.link, Kind::Link);
+        follow(&mut satellite.reference, Kind::Reference);
+        follow_codes(&mut satellite.child_key);
+        follow_codes(&mut satellite.attributes);
+    });
+    change_each(&mut model.references, |reference| follow_codes(&mut reference.attributes));
+}
+
+/// Visits every key mapping, with the table that it reads.
+fn change_key_sources(model: &mut Model, mut change: impl FnMut(&Name, &mut KeySource)) {
+    let mut each = |table: &Name, key: &mut [KeySource]| {
+        key.iter_mut().for_each(|part| change(table, part));
+    };
+    change_each(&mut model.hubs, |hub| {
+        hub.from.iter_mut().for_each(|feed| each(&feed.table, &mut feed.key));
+    });
+    change_each(&mut model.references, |reference| {
+        reference.from.iter_mut().for_each(|feed| each(&feed.table, &mut feed.key));
+    });
+    change_each(&mut model.links, |link| {
+        for feed in &mut link.from {
+            feed.keys.values_mut().for_each(|key| each(&feed.table, key));
+            each(&feed.table, &mut feed.child_key);
+        }
+    });
+    change_each(&mut model.satellites, |satellite| {
+        if let Some(table) = &satellite.from {
+            each(table, &mut satellite.key);
+        }
+    });
+}
+
+/// `before` holds the full names that the tables had.
+pub fn tables(model: &mut Model, before: Vec<(Id, Name)>) {
+    let now: HashMap<Id, Name> =
+        model.tables().map(|(source, table)| (table.id, source.full_name(table))).collect();
+    let changes: HashMap<Name, Option<&Name>> = (before.into_iter())
+        .map(|(id, name)| (name, now.get(&id)))
+        .filter(|(name, new)| *new != Some(name) && (new.is_some() || model.table(name).is_none()))
+        .collect();
+    if changes.is_empty() {
+        return;
+    }
+    // Returns whether the table is still there.
+    let follow = |table: &mut Name| match changes.get(table) {
+        Some(Some(new)) => {
+            table.clone_from(new);
+            true
+        }
+        Some(None) => false,
+        None => true,
+    };
+    change_key_sources(model, |_, part| {
+        if let KeySource::Lookup(lookup) = part {
+            follow(&mut lookup.table);
+        }
+    });
+    change_each(&mut model.hubs, |hub| hub.from.retain_mut(|feed| follow(&mut feed.table)));
+    change_each(&mut model.links, |link| link.from.retain_mut(|feed| follow(&mut feed.table)));
+    change_each(&mut model.references, |it| it.from.retain_mut(|feed| follow(&mut feed.table)));
+    change_each(&mut model.satellites, |satellite| {
+        if satellite.from.as_mut().is_some_and(|table| !follow(table)) {
+            satellite.from = None;
+            satellite.key.clear();
+        }
+    });
+    change_tables(model, |table| table.foreign_keys.retain_mut(|key| follow(&mut key.references)));
+    for (old, new) in &changes {
+        let Some((source, table)) = old.split_once('.') else { continue };
+        let renamed = new.and_then(|new| new.strip_prefix(source)?.strip_prefix('.'));
+        for location in model.environments.iter_mut().filter_map(|it| it.sources.get_mut(source)) {
+            match renamed {
+                Some(name) => key(&mut location.staged_as, &table.into(), &name.into()),
+                None => drop(location.staged_as.shift_remove(table)),
+            }
+        }
+    }
+}
+
+pub fn column(model: &mut Model, table_id: Id, from: &Name, to: &Name) {
+    let Some((source, table)) = model.table_by_id(table_id) else { return };
+    let (source, full_name) = (source.clone(), source.full_name(table));
+    let follow = |column: &mut Name| {
+        if column == from {
+            column.clone_from(to);
+        }
+    };
+    let follow_attributes = |attributes: &mut [Attribute]| {
+        for attribute in attributes.iter_mut().filter(|it| it.source_column() == from) {
+            attribute.set_source_column(to.clone());
+        }
+    };
+
+    change_tables(model, |table| {
+        for key in table.foreign_keys.iter_mut().filter(|key| key.references == full_name) {
+            key.to.iter_mut().for_each(follow);
+        }
+        if table.id == table_id {
+            let inherited = |column: &Option<Name>| column.clone().filter(|name| name == from);
+            table.batch_column = table.batch_column.take().or(inherited(&source.batch_column));
+            table.record_source_column =
+                table.record_source_column.take().or(inherited(&source.record_source_column));
+            within_table(table, follow);
+        }
+    });
+    change_each(&mut model.links, |link| {
+        // A child key that was mapped by its name alone now has to say where it comes from.
+        let implied = link.child_key.iter().any(|part| part.name == *from);
+        for feed in link.from.iter_mut().filter(|feed| feed.table == full_name) {
+            if implied && feed.child_key.is_empty() {
+                let names = link.child_key.iter().map(|part| part.name.clone());
+                feed.child_key = names.map(KeySource::Column).collect();
+            }
+        }
+        if link.from.first().is_some_and(|feed| feed.table == full_name) {
+            follow_attributes(&mut link.attributes);
+        }
+    });
+    change_key_sources(model, |table, part| {
+        if let KeySource::Lookup(lookup) = part
+            && lookup.table == full_name
+        {
+            lookup.on.values_mut().chain([&mut lookup.take]).for_each(follow);
+        }
+        match part {
+            _ if *table != full_name => {}
+            KeySource::Column(column) => follow(column),
+            KeySource::Concat { columns, .. } | KeySource::Pivot(columns) => {
+                columns.iter_mut().for_each(follow);
+            }
+            KeySource::Lookup(lookup) => key(&mut lookup.on, from, to),
+            KeySource::Value(_) => {}
+        }
+    });
+    change_each(&mut model.satellites, |satellite| {
+        if satellite.from.as_ref() == Some(&full_name) {
+            follow_attributes(&mut satellite.child_key);
+            follow_attributes(&mut satellite.attributes);
+        }
+    });
+    change_each(&mut model.references, |reference| {
+        if reference.from.first().is_some_and(|feed| feed.table == full_name) {
+            follow_attributes(&mut reference.attributes);
+        }
+    });
+}
+
+fn within_table(table: &mut Table, follow: impl Fn(&mut Name) + Copy) {
+    for computed in &mut table.computed {
+        follow(&mut computed.name);
+        if let Ok(before) = computed.formula.parse::<Formula>() {
+            let mut formula = before.clone();
+            formula.text.each_column(&mut |column| follow(column));
+            if formula != before {
+                computed.formula = formula.to_string().into();
+            }
+        }
+    }
+    (table.columns.iter_mut().map(|column| &mut column.name))
+        .chain(&mut table.ordered_by)
+        .chain(table.deleted_when.iter_mut().chain(&mut table.filter).map(|test| &mut test.column))
+        .chain(&mut table.record_source_column)
+        .chain(&mut table.batch_column)
+        .chain(&mut table.extract_column)
+        .chain(&mut table.primary_key)
+        .chain(table.unique_keys.iter_mut().flatten())
+        .chain(table.foreign_keys.iter_mut().flat_map(|key| &mut key.columns))
+        .for_each(follow);
+}

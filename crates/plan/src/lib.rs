@@ -1,0 +1,1 @@
+//! A model resolved: physical tables, what feeds them, and what each digest covers.

@@ -1,0 +1,1 @@
+//! Rows as people paste or save them, read into typed values.
