@@ -125,6 +125,9 @@ pub struct Column {
     /// The source numbers it by itself, so its values mean nothing in another system.
     #[serde(default, skip_serializing_if = "is_default")]
     pub identity: bool,
+    /// The source never leaves it NULL. It guides suggestions; the staged table gets no constraint.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub not_null: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub description: Name,
 }
