@@ -1,0 +1,94 @@
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { test as base, expect, type Download, type Page } from "@playwright/test";
+import sirv from "sirv";
+
+export { expect };
+
+/** The site must work from any folder of a server, so the tests never serve it from the top. */
+const FOLDER = "/some/folder";
+
+/** `page` starts on the first screen. A page error, or a request to another origin, fails the test. */
+export const test = base.extend<{ faults: string[] }, { site: string }>({
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern to find dependencies.
+    async ({}, use) => {
+      const files = sirv(process.env.VAULTWRIGHT_SITE ?? "../../dist", { dev: true });
+      const server = createServer((request, response) => {
+        if (!request.url?.startsWith(`${FOLDER}/`)) return void response.writeHead(404).end();
+        request.url = request.url.slice(FOLDER.length);
+        files(request, response);
+      });
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      await use(`http://127.0.0.1:${(server.address() as AddressInfo).port}${FOLDER}/`);
+      server.close();
+    },
+    { scope: "worker" },
+  ],
+  baseURL: ({ site }, use) => use(site),
+  faults: [
+    async ({ context, site }, use) => {
+      const faults: string[] = [];
+      context.on("weberror", (fault) => faults.push(String(fault.error())));
+      context.on("console", (line) => {
+        if (line.text().includes("panicked")) faults.push(line.text());
+      });
+      context.on("request", (request) => {
+        const { protocol, origin } = new URL(request.url());
+        if (protocol !== "data:" && origin !== new URL(site).origin) faults.push(request.url());
+      });
+      // A test cannot answer the system's file dialogs, so the page falls back on downloads.
+      await context.addInitScript("window.showSaveFilePicker = window.showOpenFilePicker = undefined");
+      await use(faults);
+      expect(faults).toEqual([]);
+    },
+    { auto: true },
+  ],
+  page: async ({ page, faults }, use) => {
+    await page.goto("./");
+    expect(faults).toEqual([]);
+    await use(page);
+  },
+});
+
+async function start(page: Page, choice: RegExp): Promise<void> {
+  await page.locator(".app").waitFor();
+  await page.getByRole("button", { name: choice }).click();
+  await page.locator(".workspace").waitFor();
+}
+
+export const startEmpty = (page: Page): Promise<void> => start(page, /^Start an empty model/);
+export const startExample = (page: Page): Promise<void> => start(page, /^Explore the example/);
+
+/** Drops a file on the page. */
+export async function dropFile(page: Page, name: string, text: string): Promise<void> {
+  const dataTransfer = await page.evaluateHandle(
+    (file) => {
+      const data = new DataTransfer();
+      data.items.add(new File([file.text], file.name));
+      return data;
+    },
+    { name, text },
+  );
+  await page.locator(".app").dispatchEvent("drop", { dataTransfer });
+}
+
+export async function openModel(page: Page, yaml: string): Promise<void> {
+  await dropFile(page, "test.vault.yaml", yaml);
+  await expect(page.getByRole("status").filter({ hasText: "Opened test.vault.yaml" })).toBeVisible();
+  await page.getByRole("button", { name: "Dismiss" }).last().click();
+}
+
+/** The file that `action` makes the page download. */
+export async function downloaded(page: Page, action: () => Promise<unknown>): Promise<Buffer> {
+  const waiting: Promise<Download> = page.waitForEvent("download");
+  await action();
+  return readFile(await (await waiting).path());
+}
+
+/** The model's file, as saving writes it. */
+export async function modelText(page: Page): Promise<string> {
+  return String(await downloaded(page, () => page.keyboard.press("ControlOrMeta+s")));
+}

@@ -1,0 +1,19 @@
+import { existsSync } from "node:fs";
+import { defineConfig } from "@playwright/test";
+
+const executablePath =
+  process.env.VAULTWRIGHT_CHROMIUM ??
+  ["/usr/bin/chromium", "/usr/bin/chromium-browser"].find((path) => existsSync(path));
+
+export default defineConfig({
+  testMatch: "*.spec.ts",
+  timeout: 90_000,
+  expect: { timeout: 15_000 },
+  workers: 1,
+  reporter: "list",
+  use: {
+    viewport: { width: 1280, height: 720 },
+    actionTimeout: 15_000,
+    ...(executablePath ? { launchOptions: { executablePath } } : { channel: "chrome" }),
+  },
+});
