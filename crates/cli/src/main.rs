@@ -1,1 +1,24 @@
-fn main() {}
+//! The `vaultwright` command: arguments, files and exit codes.
+
+mod check;
+mod failure;
+mod files;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Checks Data Vault models and generates the SQL that loads them.
+#[derive(Parser)]
+#[command(name = "vaultwright", version, after_help = failure::EXIT_CODES)]
+enum Command {
+    Check(check::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Check(arguments) => check::run(&arguments),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

@@ -1,1 +1,90 @@
-//! Throwaway PostgreSQL and DuckDB databases for tests.
+//! Throwaway databases, driven through each platform's own client as a user would drive them.
+
+mod cells;
+
+use std::io::{Seek, Write};
+use std::process::Command;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use tempfile::TempDir;
+use vaultwright_model::Target;
+use vaultwright_tools::postgres::Server;
+use vaultwright_tools::{TIME_ZONE, output};
+
+const INSTALL: &str = "`cargo xtask install` installs what the tests need";
+
+static POSTGRES: LazyLock<Server> = LazyLock::new(|| Server::start().expect(INSTALL));
+
+/// A fresh, empty database. Its sessions are not in UTC.
+pub struct Database(Place);
+
+enum Place {
+    Postgres { name: String },
+    Duckdb { folder: TempDir },
+}
+
+impl Database {
+    pub fn new(target: Target) -> Self {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        Self(match target {
+            Target::Postgres => {
+                let name = format!("trial_{}", COUNT.fetch_add(1, Ordering::Relaxed));
+                let create = format!("create database {name} strategy file_copy");
+                output(POSTGRES.psql("postgres").args(["-c", &create])).expect("a new database");
+                Place::Postgres { name }
+            }
+            Target::Duckdb => Place::Duckdb { folder: TempDir::new().expect("a temporary folder") },
+        })
+    }
+
+    pub fn target(&self) -> Target {
+        match self.0 {
+            Place::Postgres { .. } => Target::Postgres,
+            Place::Duckdb { .. } => Target::Duckdb,
+        }
+    }
+
+    /// The platform's client, connected. It reads a script from its input and stops at an error.
+    pub fn client(&self) -> Command {
+        match &self.0 {
+            Place::Postgres { name } => POSTGRES.psql(name),
+            Place::Duckdb { folder } => {
+                let session = format!(
+                    "set autoinstall_known_extensions = false; set TimeZone = '{TIME_ZONE}'"
+                );
+                let mut duckdb = vaultwright_tools::command("duckdb").expect(INSTALL);
+                duckdb.args(["-no-init", "-batch", "-bail", "-cmd", &session]);
+                duckdb.arg(folder.path().join("trial.duckdb"));
+                duckdb
+            }
+        }
+    }
+
+    /// Runs the script in a session of its own: what it printed, or the error that stopped it.
+    pub fn run(&self, sql: &str) -> Result<String, String> {
+        let mut script = tempfile::tempfile().expect("a temporary file");
+        script.write_all(sql.as_bytes()).and_then(|()| script.rewind()).expect("room for a script");
+        output(self.client().stdin(script)).map_err(|error| format!("{error:#}"))
+    }
+
+    /// The rows of one `select`, spelled alike on both engines: bytes as upper-case hex, `true` and
+    /// `false`, `2024-01-31 13:05:00.5`, and a zoned timestamp in UTC with `+00`.
+    #[track_caller]
+    pub fn query(&self, sql: &str) -> Vec<Vec<Option<String>>> {
+        match self.run(&cells::script(self.target(), sql)) {
+            Ok(printed) => cells::read(&printed),
+            Err(error) => panic!("{error}\nin:\n{sql}"),
+        }
+    }
+}
+
+impl Drop for Database {
+    fn drop(&mut self) {
+        if let Place::Postgres { name } = &self.0 {
+            let drop = format!("drop database {name} with (force)");
+            // This only frees the disk early: the whole server goes when the tests end.
+            output(POSTGRES.psql("postgres").args(["-c", &drop])).ok();
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The linters and the tests.
+
+use std::env;
+use std::path::{self, Path};
+use std::process::Command;
+
+use anyhow::Result;
+use vaultwright_tools::postgres::Server;
+
+use crate::install::{self, BROWSER_TESTS, WASM};
+use crate::{line, page, run};
+
+/// The page is only ever built for the browser.
+const NATIVE: &str = "--locked --workspace --exclude vaultwright-page";
+
+pub fn lint() -> Result<()> {
+    install::linters()?;
+    run(&mut line("cargo fmt --all --check")?)?;
+    for packages in [NATIVE, &format!("--locked --package vaultwright-page --target {WASM}")] {
+        run(&mut line(&format!("cargo clippy {packages} --all-targets -- -D warnings"))?)?;
+    }
+    run(line("npm run lint")?.current_dir(BROWSER_TESTS))
+}
+
+pub fn test() -> Result<()> {
+    install::everything()?;
+    run(&mut line(&format!("cargo test {NATIVE} --exclude xtask --no-fail-fast"))?)?;
+
+    let mut tests = in_browser("npm test")?;
+    // The command line's own tests have built it.
+    let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    let cli =
+        Path::new(&target).join("debug/vaultwright").with_extension(env::consts::EXE_EXTENSION);
+    let postgres = Server::start()?;
+    postgres.connect(&mut tests);
+    run(tests.env("VAULTWRIGHT", path::absolute(cli)?).env("PSQL", postgres.psql_path()))
+}
+
+/// Builds the page, and prepares a command of the browser tests' package to run against it.
+pub fn in_browser(words: &str) -> Result<Command> {
+    install::node_packages()?;
+    let mut command = line(words)?;
+    command.current_dir(BROWSER_TESTS);
+    command.env("CHROMIUM", install::chromium()?).env("VAULTWRIGHT_SITE", page::build()?);
+    Ok(command)
+}
