@@ -1,0 +1,107 @@
+//! Files on their way in and out.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use gloo::file::{Blob, ObjectUrl};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use leptos::{ev, html};
+
+use super::Editor;
+
+const MAX_MEGABYTES: u64 = 512;
+
+/// A file that the user dropped or chose.
+#[derive(Clone, Debug)]
+pub struct UserFile {
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Model,
+    /// Table definitions: DDL or a workbook.
+    Definitions,
+    Rows,
+}
+
+impl FileKind {
+    fn of(name: &str) -> Self {
+        match name.rsplit('.').next().unwrap_or_default().to_ascii_lowercase().as_str() {
+            "yaml" | "yml" => Self::Model,
+            "sql" | "ddl" | "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => Self::Definitions,
+            _ => Self::Rows,
+        }
+    }
+}
+
+pub(super) type Reader = (FileKind, Rc<dyn Fn(Vec<UserFile>)>);
+
+impl Editor {
+    /// Says who reads that kind of file. Call it from a component that is always there.
+    pub fn on_files(self, kind: FileKind, read: impl Fn(Vec<UserFile>) + 'static) {
+        self.file_readers.update_value(|readers| readers.insert(0, (kind, Rc::new(read))));
+    }
+
+    /// Hands the files to the reader of that kind.
+    pub fn hand_over(self, kind: FileKind, files: Vec<UserFile>) {
+        match self.file_readers.get_value().into_iter().find(|reader| reader.0 == kind) {
+            Some((_, read)) => read(files),
+            None => self.notify_error("Open a model first, then add this file to it."),
+        }
+    }
+
+    /// Reads the files, each as `kind` or else as its name suggests.
+    pub fn take_files(self, list: web_sys::FileList, kind: Option<FileKind>) {
+        let list = gloo::file::FileList::from(list);
+        spawn_local(async move {
+            let mut files = Vec::new();
+            for file in list.iter() {
+                let name = file.name();
+                if file.size() > MAX_MEGABYTES << 20 {
+                    self.notify_error(format!("{name} is larger than {MAX_MEGABYTES} MB."));
+                    continue;
+                }
+                match gloo::file::futures::read_as_bytes(file).await {
+                    Ok(bytes) => files.push(UserFile { name, bytes }),
+                    Err(error) => self.notify_error(format!("{name} cannot be read: {error}")),
+                }
+            }
+            for wanted in [FileKind::Model, FileKind::Definitions, FileKind::Rows] {
+                let is_wanted =
+                    |file: &mut UserFile| kind.unwrap_or(FileKind::of(&file.name)) == wanted;
+                let of_kind: Vec<UserFile> = files.extract_if(.., is_wanted).collect();
+                if !of_kind.is_empty() {
+                    self.hand_over(wanted, of_kind);
+                }
+            }
+        });
+    }
+
+    /// Shows the browser's file chooser. `accept` lists endings, as in `.csv,.tsv`.
+    pub fn choose_files(self, kind: FileKind, accept: &'static str) {
+        let input = html::input().r#type("file").accept(accept).multiple(kind != FileKind::Model);
+        let input = (*input.build()).clone();
+        let chooser: web_sys::HtmlInputElement = wasm_bindgen::JsCast::unchecked_into(input);
+        let chosen = chooser.clone();
+        let change = ev::EventDescriptor::name(&ev::change);
+        gloo::events::EventListener::once(&chooser, change, move |_| {
+            if let Some(list) = chosen.files() {
+                self.take_files(list, Some(kind));
+            }
+        })
+        .forget();
+        chooser.click();
+    }
+}
+
+/// Saves the bytes as the browser saves any download.
+pub fn download(name: &str, media_type: &str, bytes: &[u8]) {
+    let address = ObjectUrl::from(Blob::new_with_options(bytes, Some(media_type)));
+    let link = html::a().href(address.to_string()).download(name.to_owned()).build();
+    wasm_bindgen::JsCast::unchecked_ref::<web_sys::HtmlElement>(&*link).click();
+    // The browser reads the address after the click has returned.
+    set_timeout(move || drop(address), Duration::from_secs(60));
+}
