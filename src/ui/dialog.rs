@@ -14,7 +14,11 @@ pub fn Dialog(
     children: Children,
 ) -> impl IntoView {
     let dialog = NodeRef::<html::Dialog>::new();
-    Effect::new(move || dialog.get().map(|dialog| dialog.show_modal().is_ok()));
+    Effect::new(move || {
+        if let Some(dialog) = dialog.get() {
+            let _ = dialog.show_modal();
+        }
+    });
     // Closing, unlike removing, gives the focus back to what had it.
     on_cleanup(move || {
         if let Some(dialog) = dialog.try_get_untracked().flatten() {
