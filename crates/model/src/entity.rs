@@ -17,6 +17,11 @@ pub enum Kind {
 impl Kind {
     pub const ALL: [Self; 4] = [Self::Hub, Self::Link, Self::Satellite, Self::Reference];
 
+    /// The field by which a satellite or a link's end names this kind.
+    pub fn field(self) -> &'static str {
+        self.section().trim_end_matches('s')
+    }
+
     /// The section of the file that lists this kind.
     pub fn section(self) -> &'static str {
         match self {

@@ -1,1 +1,103 @@
 //! A model resolved: physical tables, what feeds them, and what each digest covers.
+//!
+//! Any model has a plan. What cannot be resolved is left out of it and listed in
+//! [`Plan::problems`], so a model with an error still shows the SQL and digests of its sound parts.
+//! Nothing here depends on a platform.
+
+mod build;
+mod physical;
+mod problem;
+mod stage;
+mod vault;
+
+use std::sync::Arc;
+
+use vaultwright_model::{Id, Model, Name, Settings};
+
+pub use physical::{Column, ColumnType, Object, Role, Table};
+pub use problem::{Fault, Problem};
+pub use stage::{ColumnIx, Key, KeyIx, Lookup, Origin, Part, Stage, StageColumn, StageIx, Test};
+pub use vault::{End, Feed, Hub, Link, Parent, Satellite, Stored};
+
+#[derive(Debug)]
+pub struct Plan {
+    pub name: Name,
+    pub settings: Arc<Settings>,
+    /// The model's tables in its order, then the implied ones.
+    pub stages: Vec<Stage>,
+    pub lookups: Vec<Lookup>,
+    /// Hubs, then reference tables.
+    pub hubs: Vec<Hub>,
+    /// A link comes after the links at its ends.
+    pub links: Vec<Link>,
+    pub satellites: Vec<Satellite>,
+    pub log: Table,
+    pub problems: Vec<Problem>,
+}
+
+impl Plan {
+    pub fn of(model: &Model) -> Self {
+        build::plan(model)
+    }
+
+    /// The stage of a source table, or an entity's implied one.
+    pub fn stage_of(&self, owner: Id) -> Option<StageIx> {
+        self.stages.iter().position(|stage| stage.owner == owner)
+    }
+
+    pub fn stage_named(&self, full_name: &str) -> Option<StageIx> {
+        self.stages.iter().position(|stage| stage.full_name == full_name)
+    }
+
+    pub fn table(&self, parent: Parent) -> &Table {
+        match parent {
+            Parent::Hub(index) => &self.hubs[index].table,
+            Parent::Link(index) => &self.links[index].table,
+        }
+    }
+
+    pub fn feeds(&self, parent: Parent) -> &[Feed] {
+        match parent {
+            Parent::Hub(index) => &self.hubs[index].feeds,
+            Parent::Link(index) => &self.links[index].feeds,
+        }
+    }
+
+    /// Every hub, reference table and link, each after those that it points at.
+    pub fn parents(&self) -> impl Iterator<Item = Parent> + use<> {
+        (0..self.hubs.len()).map(Parent::Hub).chain((0..self.links.len()).map(Parent::Link))
+    }
+
+    /// Each entity's own table.
+    pub fn entity_tables(&self) -> impl Iterator<Item = (Id, &Table)> {
+        let satellites = self.satellites.iter().filter(|satellite| !satellite.is_internal);
+        (self.hubs.iter().map(|hub| (hub.id, &hub.table)))
+            .chain(self.links.iter().map(|link| (link.id, &link.table)))
+            .chain(satellites.map(|satellite| (satellite.id, &satellite.table)))
+    }
+
+    /// Every table that loads add rows to, bar the log, with the entity or source table behind it.
+    pub fn loaded_tables(&self) -> impl Iterator<Item = (Id, &Table)> {
+        let of_satellites = self.satellites.iter().flat_map(|satellite| {
+            let own = Some(&satellite.table).filter(|_| satellite.is_internal);
+            own.into_iter().chain(&satellite.seen).map(|table| (satellite.id, table))
+        });
+        let of_stages = self.stages.iter().flat_map(|stage| {
+            stage.rejects.iter().chain(&stage.batches).map(|table| (stage.owner, table))
+        });
+        let of_lookups = self.lookups.iter().map(|it| (self.stages[it.stage].owner, &it.table));
+        let of_hubs = self.hubs.iter().filter_map(|hub| Some((hub.id, hub.early_keys.as_ref()?)));
+        self.entity_tables().chain(of_hubs).chain(of_satellites).chain(of_stages).chain(of_lookups)
+    }
+
+    /// Every table and view that the scripts create, staged tables included, with the entity or
+    /// source table behind it.
+    pub fn objects(&self) -> impl Iterator<Item = (Option<Id>, &Table)> {
+        let views =
+            self.satellites.iter().flat_map(|it| [(it.id, &it.history), (it.id, &it.current)]);
+        let staged = self.stages.iter().filter(|stage| stage.query.is_none());
+        let owned =
+            self.loaded_tables().chain(views).chain(staged.map(|it| (it.owner, &it.staged)));
+        [(None, &self.log)].into_iter().chain(owned.map(|(id, table)| (Some(id), table)))
+    }
+}

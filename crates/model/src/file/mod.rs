@@ -95,7 +95,7 @@ fn check_format(format: u32, text: &str) -> Result<(), ReadError> {
         0 => "there is no format 0; write `format: 1`".into(),
         _ => format!("format {format} needs a newer Vaultwright; this one reads format {FORMAT}"),
     };
-    let line = Outline::of(text).locate(&crate::path!["format"]).line;
+    let line = Outline::of(text).locate(&["format".into()]).line;
     Err(ReadError { line, column: 1, cause })
 }
 
