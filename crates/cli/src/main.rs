@@ -3,6 +3,7 @@
 mod check;
 mod failure;
 mod files;
+mod hash;
 mod report;
 
 use std::process::ExitCode;
@@ -14,11 +15,13 @@ use clap::Parser;
 #[command(name = "vaultwright", version, after_help = failure::EXIT_CODES)]
 enum Command {
     Check(check::Arguments),
+    Hash(hash::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Hash(arguments) => hash::run(&arguments),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

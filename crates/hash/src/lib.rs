@@ -1,1 +1,18 @@
 //! Recipes and digests.
+//!
+//! A [`Scheme`] turns a recipe into a [`Method`] for each digest: its values and their [`Step`]s.
+//! This crate runs methods on rows; `crates/sql` writes the same methods as SQL.
+
+mod derive;
+mod digest;
+mod hasher;
+mod input;
+mod lanes;
+mod method;
+mod step;
+
+pub use derive::{Gap, Values};
+pub use digest::{Digest, digest};
+pub use hasher::{Digests, Hasher, Output, Subject};
+pub use method::{Member, Method, Scheme, Value};
+pub use step::{Piece, Step};

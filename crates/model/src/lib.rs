@@ -19,7 +19,7 @@ mod link;
 mod mapping;
 mod model;
 mod naming;
-mod recipe;
+pub mod recipe;
 mod rename;
 mod satellite;
 mod settings;

@@ -1,13 +1,123 @@
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+//! How values become the text that is hashed. Every recipe comes down to [`Rules`].
 
-/// How values become the text that is hashed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
+mod rules;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+pub use rules::*;
+
+use crate::shorthand::{self, Shorthand};
+use crate::{Name, Target};
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Recipe {
     /// One digest for one value on every platform; different values never share an input.
     #[default]
     Portable,
+    AutomateDv,
+    Datavault4dbt,
+    Custom(Rules),
+}
+
+impl Recipe {
+    pub const NAMED: [(&str, Self); 3] = [
+        ("portable", Self::Portable),
+        ("automate_dv", Self::AutomateDv),
+        ("datavault4dbt", Self::Datavault4dbt),
+    ];
+
+    pub fn title(&self) -> &'static str {
+        match self {
+            Self::Portable => "Portable",
+            Self::AutomateDv => "AutomateDV",
+            Self::Datavault4dbt => "datavault4dbt",
+            Self::Custom(_) => "Custom",
+        }
+    }
+
+    /// The packages' digests depend on the platform that they run on.
+    pub fn rules(&self, target: Target) -> Rules {
+        let package = match target {
+            Target::Postgres | Target::Duckdb => Rules {
+                key_case: Case::Upper,
+                hashdiff_case: Case::Upper,
+                hashdiff_blanks: Blanks::Trim,
+                drop_trailing_nulls: false,
+                decimals: Decimals::Scaled,
+                booleans: Booleans::Words,
+                times: Times::Postgres,
+                binary_prefix: Name::new_static("\\x"),
+                ..Rules::PORTABLE
+            },
+        };
+        match self {
+            Self::Portable => Rules::PORTABLE,
+            Self::AutomateDv => Rules {
+                escaping: Escaping::None,
+                hashdiff_empty_is_null: true,
+                column_order: ColumnOrder::Name,
+                markers_make_zero_key: true,
+                ..package
+            },
+            Self::Datavault4dbt => Rules {
+                escaping: Escaping::Datavault4dbt,
+                key_empty_is_null: false,
+                nulls_make_zero_hashdiff: true,
+                ..package
+            },
+            Self::Custom(rules) => rules.clone(),
+        }
+    }
+
+    /// The named recipe that has these rules, or else a custom one.
+    pub fn with_rules(rules: Rules, target: Target) -> Self {
+        let mut named = Self::NAMED.into_iter().map(|(_, recipe)| recipe);
+        named.find(|recipe| recipe.rules(target) == rules).unwrap_or(Self::Custom(rules))
+    }
+}
+
+impl Shorthand for Recipe {
+    const EXPECTED: &'static str = "a recipe's name, or a mapping of rules";
+
+    fn short<E: Error>(word: Name) -> Result<Self, E> {
+        let found = Self::NAMED.into_iter().find(|(name, _)| *name == word);
+        found.map(|(_, recipe)| recipe).ok_or_else(|| {
+            let names = Self::NAMED.map(|(name, _)| name).join(", ");
+            E::custom(format!("`{word}` is not a recipe; use {names}, or a mapping of rules"))
+        })
+    }
+
+    fn long<'de, D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        Rules::deserialize(from).map(Self::Custom)
+    }
+}
+
+impl<'de> Deserialize<'de> for Recipe {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        shorthand::read(from)
+    }
+}
+
+impl Serialize for Recipe {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Custom(rules) => rules.serialize(to),
+            _ => Self::NAMED.iter().find(|named| named.1 == *self).map(|it| it.0).serialize(to),
+        }
+    }
+}
+
+impl JsonSchema for Recipe {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "Recipe".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let names = Self::NAMED.map(|(name, _)| name);
+        json_schema!({ "anyOf": [{ "enum": names }, generator.subschema_for::<Rules>()] })
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -20,6 +130,16 @@ pub enum Algorithm {
 }
 
 impl Algorithm {
+    pub const ALL: [Self; 3] = [Self::Sha256, Self::Sha1, Self::Md5];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Sha256 => "SHA-256",
+            Self::Sha1 => "SHA-1",
+            Self::Md5 => "MD5",
+        }
+    }
+
     /// The size of a digest.
     pub fn bytes(self) -> usize {
         match self {

@@ -1,0 +1,286 @@
+//! A recipe applied to one digest: which values, and which steps for each.
+
+use vaultwright_model::recipe::{
+    Blanks, Booleans, Case, ColumnOrder, Dates, Decimals, Encoding, Escaping, LinkKeys, Rules,
+    Times,
+};
+use vaultwright_model::{Algorithm, DataType, Name, Settings, Target};
+use vaultwright_plan::{Key, KeyIx, Part, Stage, Stored};
+
+use crate::{Piece, Step};
+
+/// Everything that decides a digest's value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scheme {
+    pub rules: Rules,
+    pub algorithm: Algorithm,
+}
+
+/// How one digest is made from a row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Method {
+    pub members: Vec<Member>,
+    pub delimiter: Name,
+    pub null_marker: Name,
+    /// Steps on the joined text.
+    pub finish: Vec<Step>,
+    /// Whether the digest is all zeros when every member is missing.
+    pub can_be_zero: bool,
+    /// A finished text that also gives all zeros.
+    pub zero_text: Option<String>,
+    pub encoding: Encoding,
+    pub algorithm: Algorithm,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Member {
+    /// Missing if it has columns and all are NULL after their steps. Its constants are then NULL too.
+    Values(Vec<Value>),
+    /// Another digest, in hex. Missing if that is all zeros.
+    Digest { name: Name, method: Method, lower_case: bool },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value {
+    pub name: Name,
+    pub source: Part,
+    pub data_type: DataType,
+    /// From its portable text on.
+    pub steps: Vec<Step>,
+}
+
+/// The rules that differ between keys and hashdiffs.
+#[derive(Clone, Copy)]
+struct Treatment {
+    blanks: Blanks,
+    case: Case,
+    empty_is_null: bool,
+}
+
+impl Scheme {
+    pub fn of(settings: &Settings, target: Target) -> Self {
+        Self { rules: settings.recipe.rules(target), algorithm: settings.algorithm }
+    }
+
+    pub fn key(&self, stage: &Stage, key: KeyIx) -> Method {
+        let values = |key| self.key_values(stage, key);
+        let members = match (&stage.keys[key], self.rules.link_keys) {
+            (Key::Business { .. }, _) | (_, LinkKeys::BusinessKeys) => {
+                stage.business_keys(key).into_iter().map(values).collect()
+            }
+            (Key::Composite { ends, child }, digests) => {
+                let digest = |&end: &KeyIx| Member::Digest {
+                    name: stage.key_names[end].clone(),
+                    method: self.key(stage, end),
+                    lower_case: digests == LinkKeys::LowerCaseDigests,
+                };
+                ends.iter().map(digest).chain(child.map(values)).collect()
+            }
+        };
+        let mut method = self.method(members, false, true);
+        let parts = stage.parts(key).len();
+        if self.rules.markers_make_zero_key && parts > 1 {
+            let markers = vec![&*method.null_marker; parts].join(&method.delimiter);
+            method.zero_text = crate::step::apply_all(&method.finish, &markers).map(String::from);
+        }
+        method
+    }
+
+    pub fn hashdiff<'a>(&self, hashed: impl IntoIterator<Item = &'a Stored>) -> Method {
+        let rules = &self.rules;
+        let treatment = Treatment {
+            blanks: rules.hashdiff_blanks,
+            case: rules.hashdiff_case,
+            empty_is_null: rules.hashdiff_empty_is_null,
+        };
+        let value = |stored: &Stored| {
+            self.value(&stored.name, Part::Column(stored.column), stored.data_type, treatment)
+        };
+        let mut values: Vec<Value> = hashed.into_iter().map(value).collect();
+        if rules.column_order == ColumnOrder::Name {
+            values.sort_by_cached_key(|value| value.name.to_lowercase());
+        }
+        let members = vec![Member::Values(values)];
+        self.method(members, rules.drop_trailing_nulls, rules.nulls_make_zero_hashdiff)
+    }
+
+    fn key_values(&self, stage: &Stage, key: KeyIx) -> Member {
+        let is_exact = matches!(stage.keys[key], Key::Business { case_sensitive: true, .. });
+        let treatment = Treatment {
+            blanks: self.rules.key_blanks,
+            case: if is_exact { Case::Keep } else { self.rules.key_case },
+            empty_is_null: self.rules.key_empty_is_null,
+        };
+        let value = |part: &Part| {
+            let (name, data_type) = match part {
+                Part::Column(at) => (&*stage.columns[*at].name, stage.columns[*at].data_type),
+                Part::Constant(_) => ("constant", DataType::TEXT),
+            };
+            self.value(name, part.clone(), data_type, treatment)
+        };
+        Member::Values(stage.parts(key).into_iter().map(value).collect())
+    }
+
+    fn method(&self, members: Vec<Member>, drop_nulls: bool, can_be_zero: bool) -> Method {
+        let Rules { delimiter, null_marker, .. } = &self.rules;
+        let mut finish = Vec::new();
+        if self.rules.escaping == Escaping::Datavault4dbt {
+            finish.extend(["\n", "\t", "\x0B", "\r"].map(|mark| replace_first(mark, "")));
+        }
+        let null_part = [&**delimiter, null_marker].concat();
+        if drop_nulls && !null_part.is_empty() {
+            finish.push(Step::StripRepeats(null_part.into()));
+        }
+        if self.rules.closing_delimiter {
+            finish.push(Step::Surround(Name::default(), delimiter.clone()));
+        }
+        Method {
+            members,
+            delimiter: delimiter.clone(),
+            null_marker: null_marker.clone(),
+            finish,
+            can_be_zero,
+            zero_text: None,
+            encoding: self.rules.encoding,
+            algorithm: self.algorithm,
+        }
+    }
+
+    fn value(&self, name: &str, source: Part, data_type: DataType, how: Treatment) -> Value {
+        use DataType::*;
+        let mut steps = self.spelling(data_type);
+        // Only the steps that can change a value of this type, to keep the SQL short.
+        let is_free_text = matches!(data_type, Text(_) | Json);
+        let has_letters = !(data_type.is_exact_number()
+            || matches!(data_type, Date | Time)
+            || (steps.is_empty() && matches!(data_type, Boolean | Timestamp | TimestampTz)));
+        let can_be_empty = is_free_text || data_type == Binary;
+        steps.extend(match (how.blanks, data_type) {
+            (Blanks::Trim, _) if is_free_text => Some(Step::Trim),
+            (Blanks::TrimEnd, _) if is_free_text => Some(Step::TrimEnd),
+            (Blanks::Pad, Text(Some(length))) => Some(Step::Pad(length)),
+            _ => None,
+        });
+        steps.extend((has_letters && how.case != Case::Keep).then_some(Step::Case(how.case)));
+        steps.extend((can_be_empty && how.empty_is_null).then_some(Step::EmptyToNull));
+        let Rules { delimiter, null_marker, .. } = &self.rules;
+        let replace = |from: &str, to: &str| {
+            (!from.is_empty()).then(|| Step::Replace(from.into(), to.into()))
+        };
+        match self.rules.escaping {
+            Escaping::None => {}
+            Escaping::Tilde => {
+                let escapes = [replace("~", "~0"), replace("|", "~1"), replace("^", "~2")];
+                steps.extend(escapes.into_iter().flatten().filter(|_| is_free_text));
+                steps.extend(
+                    (can_be_empty && !how.empty_is_null).then(|| Step::EmptyTo("~".into())),
+                );
+            }
+            Escaping::Backslash => {
+                steps.extend(replace("\\", "\\\\"));
+                steps.extend(replace(delimiter, &format!("\\{delimiter}")));
+            }
+            Escaping::Datavault4dbt => {
+                let word = |of: &str| {
+                    let word = format!("dv4dbt-{of}-replacement");
+                    let is_upper = matches!(how.case, Case::Upper | Case::UpperAscii);
+                    if is_upper { word.to_uppercase() } else { word }
+                };
+                if can_be_empty {
+                    steps
+                        .extend([replace_first("\\", "\\\\"), replace_first("\"", &word("quote"))]);
+                    steps.extend(replace(null_marker, &word("null")));
+                    steps.extend(replace(delimiter, &word("concat")));
+                }
+                steps.push(Step::Surround("\"".into(), "\"".into()));
+            }
+        }
+        Value { name: name.into(), source, data_type, steps }
+    }
+
+    /// From a value's portable text to the recipe's.
+    fn spelling(&self, data_type: DataType) -> Vec<Step> {
+        let rules = &self.rules;
+        match (data_type, rules.booleans) {
+            (DataType::Decimal { scale: scale @ 1.., .. }, _)
+                if rules.decimals == Decimals::Scaled =>
+            {
+                vec![Step::Scale(scale)]
+            }
+            (DataType::Boolean, Booleans::Words) => vec![Step::Truth("true", "false")],
+            (DataType::Boolean, Booleans::Letters) => vec![Step::Truth("Y", "N")],
+            (DataType::Binary, _) if !rules.binary_prefix.is_empty() => {
+                vec![Step::Surround(rules.binary_prefix.clone(), Name::default())]
+            }
+            _ if data_type.is_point_in_time() || data_type == DataType::Time => {
+                self.moment_spelling(data_type)
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn moment_spelling(&self, data_type: DataType) -> Vec<Step> {
+        use Piece::{Literal, Slice};
+        let Rules { dates, times, t_in_timestamps, .. } = self.rules;
+        let (has_date, has_time) = (data_type != DataType::Time, data_type != DataType::Date);
+        let (year, month, day) = (Slice(1, 4), Slice(6, 2), Slice(9, 2));
+        let mut pieces = match dates {
+            _ if !has_date => Vec::new(),
+            Dates::Iso => vec![Slice(1, 10)],
+            Dates::Compact => vec![year, month, day],
+            Dates::Dotted => vec![day, Literal("."), month, Literal("."), year],
+            Dates::DayFirst => vec![day, Literal("/"), month, Literal("/"), year],
+            Dates::MonthFirst => vec![month, Literal("/"), day, Literal("/"), year],
+        };
+        if has_time {
+            pieces.extend(has_date.then_some(Literal(if t_in_timestamps { "T" } else { " " })));
+            let length = match times {
+                Times::Seconds => 8,
+                Times::Milliseconds => 12,
+                Times::Microseconds | Times::SevenDigits | Times::Postgres => 15,
+            };
+            pieces.push(Slice(if has_date { 12 } else { 1 }, length));
+        }
+        let is_portable =
+            matches!(pieces[..], [Slice(1, 10 | 15)] | [Slice(1, 10), Literal(" "), Slice(12, 15)]);
+        let mut steps = Vec::from_iter((!is_portable).then_some(Step::Rearrange(pieces)));
+        let append = |ending: &str| Step::Surround(Name::default(), ending.into());
+        match times {
+            Times::SevenDigits if has_time => steps.push(append("0")),
+            Times::Postgres if has_time => {
+                steps.push(Step::ShortenFraction);
+                steps.extend((data_type == DataType::TimestampTz).then(|| append("+00")));
+            }
+            _ => {}
+        }
+        steps
+    }
+}
+
+fn replace_first(from: &str, to: &str) -> Step {
+    Step::ReplaceFirst(from.into(), to.into())
+}
+
+impl Method {
+    /// Its values in the order in which they are joined, those of inner digests included.
+    pub fn values(&self) -> Vec<&Value> {
+        let values = self.members.iter().flat_map(|member| match member {
+            Member::Values(values) => values.iter().collect(),
+            Member::Digest { method, .. } => method.values(),
+        });
+        values.collect()
+    }
+
+    pub fn columns(&self) -> Vec<usize> {
+        self.values().into_iter().filter_map(Value::column).collect()
+    }
+}
+
+impl Value {
+    pub fn column(&self) -> Option<usize> {
+        match self.source {
+            Part::Column(column) => Some(column),
+            Part::Constant(_) => None,
+        }
+    }
+}
