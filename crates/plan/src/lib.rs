@@ -32,6 +32,8 @@ pub struct Plan {
     pub links: Vec<Link>,
     pub satellites: Vec<Satellite>,
     pub log: Table,
+    /// One row, which whatever writes to the vault locks first.
+    pub lock: Table,
     pub problems: Vec<Problem>,
 }
 
@@ -98,6 +100,8 @@ impl Plan {
         let staged = self.stages.iter().filter(|stage| stage.query.is_none());
         let owned =
             self.loaded_tables().chain(views).chain(staged.map(|it| (it.owner, &it.staged)));
-        [(None, &self.log)].into_iter().chain(owned.map(|(id, table)| (Some(id), table)))
+        [(None, &self.log), (None, &self.lock)]
+            .into_iter()
+            .chain(owned.map(|(id, table)| (Some(id), table)))
     }
 }

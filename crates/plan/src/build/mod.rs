@@ -96,6 +96,7 @@ pub fn plan(model: &Model) -> Plan {
         links: Vec::new(),
         satellites: Vec::with_capacity(model.satellites.len()),
         log: tables.log(),
+        lock: tables.lock(),
         problems: Vec::new(),
     };
     let mut builder = Builder {

@@ -318,6 +318,15 @@ impl<'m> Tables<'m> {
         table
     }
 
+    pub fn lock(&self) -> Table {
+        self.table(
+            self.name(Slot::Memory, "lock"),
+            false,
+            &Name::default(),
+            vec![self.own("dv_turns", INTEGER)],
+        )
+    }
+
     pub fn log(&self) -> Table {
         let columns = vec![
             self.own("load_no", INTEGER),

@@ -1,0 +1,283 @@
+//! `sources.sql` and `create.sql`: definitions that are safe to run again.
+
+use vaultwright_model::{DataType, DigestForm, Id, Slot};
+use vaultwright_plan::{Column, ColumnType, Object, Parent, Role, Satellite, Table};
+
+use crate::query::{Query, Select, bracketed, not_exists};
+use crate::script::Text;
+use crate::upkeep::SYSTEM;
+use crate::writer::Writer;
+
+/// The load date of the zero-key rows, before every load.
+pub const ZERO_DATE: &str = "1900-01-01 00:00:00";
+
+/// How a table's rows are told apart and found.
+#[derive(Default)]
+struct Keys<'a> {
+    /// A primary key, or a unique one where some of these can be NULL.
+    identity: Vec<Role>,
+    unique: Option<Role>,
+    foreign: Vec<(Role, &'a Table)>,
+    indexes: Vec<Vec<Role>>,
+}
+
+fn is_required(column: &Column) -> bool {
+    use Slot::*;
+    matches!(
+        column.role,
+        Role::Key
+            | Role::End(_)
+            | Role::System(
+                LoadDate | RecordSource | LookupKey | RejectTarget | RejectReason | RejectDigest
+            )
+            | Role::Own("load_no" | "target" | "dv_id" | "dv_key" | "dv_batch")
+    )
+}
+
+/// Short, and the same in every release, since it is part of an index's name.
+fn fingerprint(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+impl<'a> Writer<'a> {
+    pub fn sources_script(&self) -> String {
+        let mut text = Text::script(self, "creates the staged tables that are missing.");
+        let tables = self
+            .plan
+            .stages
+            .iter()
+            .filter(|it| it.query.is_none() && !it.staged.columns.is_empty());
+        let tables: Vec<&Table> = tables.map(|stage| &stage.staged).collect();
+        text.plain(self.create_schemas(tables.iter().copied()));
+        // No comments here: a table that is already there belongs to someone else.
+        tables
+            .iter()
+            .for_each(|table| text.plain(vec![self.create_table(table, &Keys::default())]));
+        text.finish()
+    }
+
+    pub fn create_script(&self) -> String {
+        let plan = self.plan;
+        let mut text = Text::script(self, "creates the vault. Running it again changes nothing.");
+        text.plain(self.dialect.prepare_for(plan.settings.algorithm).into_iter().collect());
+        text.plain(
+            self.create_schemas([&plan.log].into_iter().chain(plan.loaded_tables().map(|it| it.1))),
+        );
+        text.heading("The log");
+        let keys = Keys { indexes: vec![vec!["load_no".into()]], ..Keys::default() };
+        text.plain(self.define(&plan.log, &keys));
+        text.plain(self.define(&plan.lock, &Keys::default()));
+        let first = Select::default().column(self.column(&plan.lock, "dv_turns"), "0");
+        let first = first.filter(not_exists(&self.name(&plan.lock), &[]));
+        text.plain(vec![self.dialect.insert(&self.name(&plan.lock), &first.into())]);
+        self.definitions(&mut text, |_| true);
+        text.finish()
+    }
+
+    /// All that belongs to the entities and source tables which `takes` accepts.
+    pub fn definitions(&self, text: &mut Text<'_, 'a>, takes: impl Fn(Id) -> bool) {
+        let plan = self.plan;
+        let loaded = Role::from(Slot::LoadDate);
+        for (index, hub) in plan.hubs.iter().enumerate().filter(|(_, hub)| takes(hub.id)) {
+            self.define_parent(text, Parent::Hub(index));
+            let keys = Keys { identity: vec!["dv_key".into(), loaded], ..Keys::default() };
+            hub.early_keys.iter().for_each(|table| text.plain(self.define(table, &keys)));
+        }
+        for (index, _) in plan.links.iter().enumerate().filter(|(_, link)| takes(link.id)) {
+            self.define_parent(text, Parent::Link(index));
+        }
+        for satellite in plan.satellites.iter().filter(|satellite| takes(satellite.id)) {
+            self.define_satellite(text, satellite);
+        }
+        for (index, stage) in plan.stages.iter().enumerate().filter(|(_, stage)| takes(stage.owner))
+        {
+            let rejects = stage.rejects.iter().map(|table| {
+                (
+                    table,
+                    Keys {
+                        indexes: vec![vec![Slot::RejectDigest.into()], vec![loaded]],
+                        ..Keys::default()
+                    },
+                )
+            });
+            let identified = |table, identity| (table, Keys { identity, ..Keys::default() });
+            let batches =
+                stage.batches.iter().map(|table| identified(table, vec!["dv_batch".into()]));
+            let lookups = plan.lookups.iter().filter(|lookup| lookup.stage == index);
+            let lookups =
+                lookups.map(|lookup| identified(&lookup.table, vec!["dv_id".into(), loaded]));
+            for (table, keys) in rejects.chain(batches).chain(lookups) {
+                text.heading(&table.object.name);
+                text.plain(self.define(table, &keys));
+            }
+        }
+    }
+
+    fn create_schemas<'t>(&self, tables: impl Iterator<Item = &'t Table>) -> Vec<String> {
+        let mut statements = Vec::new();
+        for Object { database, schema, .. } in tables.map(|table| &table.object) {
+            let statement = self.dialect.create_schema(database.as_deref(), schema);
+            if !statements.contains(&statement) {
+                statements.push(statement);
+            }
+        }
+        statements
+    }
+
+    fn define_parent(&self, text: &mut Text<'_, 'a>, parent: Parent) {
+        let table = self.plan.table(parent);
+        let mut keys = Keys { identity: vec![Role::Key], ..Keys::default() };
+        keys.unique = self.has_sequence_keys().then_some(Slot::LookupKey.into());
+        if let Parent::Link(link) = parent {
+            for (index, end) in self.plan.links[link].ends.iter().enumerate() {
+                keys.indexes.push(vec![Role::End(index)]);
+                keys.foreign.push((Role::End(index), self.plan.table(end.target)));
+            }
+        }
+        keys.indexes.extend(self.plan.settings.empty_rows.then(|| vec![Slot::LoadDate.into()]));
+        text.heading(&table.object.name);
+        text.plain(self.define(table, &keys));
+        text.plain(vec![self.zero_row(table, |_| None)]);
+    }
+
+    fn define_satellite(&self, text: &mut Text<'_, 'a>, satellite: &'a Satellite) {
+        let shape = self.shape(satellite);
+        let identity_of = |table: &Table, subject: Vec<Role>| {
+            let order = table
+                .columns
+                .iter()
+                .map(|it| it.role)
+                .filter(|role| matches!(role, Role::Order(_)));
+            subject.into_iter().chain(order).chain([Slot::LoadDate.into()]).collect::<Vec<Role>>()
+        };
+        let unit: Vec<Role> = shape.unit_columns().into_iter().map(|(role, _)| role).collect();
+        let driver = satellite.driving_key.map(|_| vec![Role::from(Slot::DrivingKey)]);
+        let mut keys = Keys { identity: identity_of(shape.table, unit.clone()), ..Keys::default() };
+        keys.identity.extend(shape.has_sets().then_some(Role::from(Slot::Member)));
+        keys.foreign.push((Role::Key, self.plan.table(satellite.parent)));
+        keys.indexes.extend(driver.clone());
+        keys.indexes.extend(shape.has(Slot::EndDate).then(|| vec![Slot::LoadDate.into()]));
+        text.heading(&shape.table.object.name);
+        text.plain(self.define(shape.table, &keys));
+        text.plain(vec![self.zero_row(shape.table, |role| match role {
+            Role::System(Slot::Hashdiff) => Some(self.digests.zero()),
+            Role::System(Slot::IsActive | Slot::CurrentFlag) => {
+                Some(self.dialect.boolean(true).into())
+            }
+            Role::System(Slot::StartDate) => shape.first_start(),
+            Role::System(Slot::EndDate) => Some(shape.open_end()),
+            _ => None,
+        })]);
+        if let Some(seen) = &satellite.seen {
+            let keys =
+                Keys { identity: identity_of(seen, driver.unwrap_or(unit)), ..Keys::default() };
+            text.plain(self.define(seen, &keys));
+        }
+        text.plain(self.create_view(&satellite.history, &shape.history_view()));
+        text.plain(self.create_view(&satellite.current, &shape.current_view()));
+    }
+
+    fn column_list(&self, table: &Table, roles: &[Role]) -> String {
+        roles.iter().map(|role| self.column(table, *role)).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Text that loads compare or sort by does so by its bytes, whatever the database's collation.
+    fn column_type(&self, column: &Column) -> String {
+        let is_compared = match (column.column_type, column.role) {
+            (ColumnType::Digest, _) => self.plan.settings.digests == DigestForm::Hex,
+            (ColumnType::Data(DataType::Text(_)), role) => matches!(
+                role,
+                Role::Order(_)
+                    | Role::Own("dv_id" | "dv_key" | "dv_batch")
+                    | Role::System(
+                        Slot::LookupKey | Slot::DrivingKey | Slot::StartDate | Slot::EndDate
+                    )
+            ),
+            _ => false,
+        };
+        let name = self.type_name(column.column_type);
+        if is_compared { self.dialect.bytewise(&name) } else { name }
+    }
+
+    fn create_table(&self, table: &Table, keys: &Keys<'_>) -> String {
+        let definition = |column: &Column| {
+            let required = if is_required(column) { " NOT NULL" } else { "" };
+            format!("{} {}{required}", self.dialect.quote(&column.name), self.column_type(column))
+        };
+        let mut lines: Vec<String> = table.columns.iter().map(definition).collect();
+        if !keys.identity.is_empty() {
+            let is_primary =
+                keys.identity.iter().all(|role| table.column(*role).is_some_and(is_required));
+            let kind = if is_primary { "PRIMARY KEY" } else { "UNIQUE" };
+            lines.push(format!("{kind} ({})", self.column_list(table, &keys.identity)));
+        }
+        lines.extend(keys.unique.map(|role| format!("UNIQUE ({})", self.column(table, role))));
+        // With hash keys all tables load at once, so a row may arrive before its parent.
+        if self.has_sequence_keys() && self.dialect.uses_indexes() {
+            lines.extend(keys.foreign.iter().map(|(role, parent)| {
+                let (column, key) = (self.column(table, *role), self.column(parent, Role::Key));
+                format!("FOREIGN KEY ({column}) REFERENCES {} ({key})", self.name(parent))
+            }));
+        }
+        format!("CREATE TABLE IF NOT EXISTS {} {}", self.name(table), bracketed(&lines.join(",\n")))
+    }
+
+    fn define(&self, table: &Table, keys: &Keys<'_>) -> Vec<String> {
+        let index = |roles: &Vec<Role>| {
+            let columns = self.column_list(table, roles);
+            let slug = crate::writer::Slugs::default().claim(&table.object.name);
+            let name = format!(
+                "ix_{slug}_{:08x}",
+                fingerprint(&format!("{} {columns}", table.object.name))
+            );
+            format!("CREATE INDEX IF NOT EXISTS {name} ON {} ({columns})", self.name(table))
+        };
+        let indexes = keys.indexes.iter().filter(|_| self.dialect.uses_indexes()).map(index);
+        [self.create_table(table, keys)]
+            .into_iter()
+            .chain(indexes)
+            .chain(self.comments("TABLE", table))
+            .collect()
+    }
+
+    fn create_view(&self, view: &Table, query: &Query) -> Vec<String> {
+        let create =
+            format!("CREATE OR REPLACE VIEW {} AS\n{}", self.name(view), query.text(self.dialect));
+        [create].into_iter().chain(self.comments("VIEW", view)).collect()
+    }
+
+    fn comments(&self, kind: &str, table: &Table) -> Vec<String> {
+        let name = self.name(table);
+        let own = (!table.description.is_empty())
+            .then(|| self.dialect.comment_on(kind, &name, &table.description));
+        let columns =
+            table.columns.iter().filter(|column| !column.description.is_empty()).map(|column| {
+                self.dialect.comment_on(
+                    "COLUMN",
+                    &format!("{name}.{}", self.dialect.quote(&column.name)),
+                    &column.description,
+                )
+            });
+        own.into_iter().chain(columns).collect()
+    }
+
+    fn zero_row(&self, table: &Table, fill: impl Fn(Role) -> Option<String>) -> String {
+        let date = self.dialect.moment(ZERO_DATE, DataType::Timestamp);
+        let value = |column: &Column| match column.role {
+            Role::Key | Role::End(_) => Some(self.zero_key()),
+            Role::System(Slot::LookupKey) => Some(self.digests.zero_identity()),
+            Role::System(Slot::LoadDate | Slot::AppliedDate) => Some(date.clone()),
+            Role::System(Slot::RecordSource) => Some(SYSTEM.into()),
+            role => fill(role),
+        };
+        let values = table
+            .columns
+            .iter()
+            .filter_map(|column| Some((self.dialect.quote(&column.name), value(column)?)));
+        let is_zero = format!("{} = {}", self.at("t", table, Role::Key), self.zero_key());
+        let row = Select::default()
+            .columns(values)
+            .filter(not_exists(&self.aliased(table, "t"), &[is_zero]));
+        self.dialect.insert(&self.name(table), &row.into())
+    }
+}

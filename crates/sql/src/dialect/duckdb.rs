@@ -1,0 +1,190 @@
+//! DuckDB 1.4 and later. Only a source's time zone needs an extension.
+
+use vaultwright_model::{Algorithm, DataType};
+
+use super::{Dialect, Parameter, Value, plain_insert};
+use crate::query::{Query, hanging};
+
+pub struct DuckDb;
+
+impl Dialect for DuckDb {
+    fn reserved_words(&self) -> &'static str {
+        " all analyse analyze and anti any array as asc asof asymmetric at authorization between \
+         bigint binary bit boolean both by case cast char character check coalesce collate \
+         collation column columns concurrently constraint create cross dec decimal default \
+         deferrable desc describe distinct do else end except exists extract false fetch float \
+         for foreign freeze from full generated glob group grouping grouping_id having ilike in \
+         initially inner inout int integer intersect interval into is isnull join lambda lateral \
+         leading left like limit map national natural nchar none not notnull null nullif numeric \
+         offset on only or order out outer overlaps overlay pivot pivot_longer pivot_wider \
+         placing position positional precision primary qualify real references returning right \
+         row select semi setof show similar smallint some struct substring summarize symmetric \
+         table tablesample then time timestamp to trailing treat trim true try_cast tuple union \
+         unique unpack unpivot using values varchar variadic verbose when where window with \
+         xmlattributes xmlconcat xmlelement xmlexists xmlforest xmlnamespaces xmlparse xmlpi \
+         xmlroot xmlserialize xmltable "
+    }
+
+    fn zero_bytes(&self, count: usize) -> String {
+        format!("unhex(repeat('00', {count}))")
+    }
+
+    fn type_name(&self, data_type: DataType) -> String {
+        match data_type {
+            // DuckDB ignores a length, and its JSON type is text that needs an extension.
+            DataType::Text(_) | DataType::Json => "varchar".into(),
+            DataType::Integer => "bigint".into(),
+            DataType::Float => "double".into(),
+            DataType::Binary => "blob".into(),
+            same_name => same_name.to_string(),
+        }
+    }
+
+    fn would_round(&self, column: &Value) -> Option<String> {
+        let Value { sql, data_type } = column;
+        // Read from the value's text, since the staged column may be of any type.
+        let beyond = match data_type {
+            DataType::Integer => r"[.]\d*[1-9]|\de-".into(),
+            DataType::Decimal { scale, .. } => format!(r"[.]\d{{{scale}}}\d*[1-9]|\de-"),
+            DataType::Date => r"\d[ T]0*(:0*)*([.]0*)?[1-9]".into(),
+            DataType::Time | DataType::Timestamp | DataType::TimestampTz => {
+                r"[.]\d{6}\d*[1-9]".into()
+            }
+            _ => return None,
+        };
+        let declared = format!("typeof({})", self.cast("NULL", *data_type));
+        let beyond = self.literal(&beyond.replace(r"\d", "[0-9]"));
+        Some(format!(
+            "(typeof({sql}) <> {declared}\n  AND regexp_matches(CAST({sql} AS varchar), {beyond}))"
+        ))
+    }
+
+    fn text_of(&self, value: &Value) -> String {
+        let sql = &value.sql;
+        let text = self.cast(sql, DataType::TEXT);
+        match value.data_type {
+            DataType::Text(_) | DataType::Json => sql.clone(),
+            DataType::Integer
+            | DataType::Decimal { scale: 0, .. }
+            | DataType::Float
+            | DataType::Uuid => text,
+            DataType::Decimal { precision, scale } => {
+                // With no room for a whole part, DuckDB prints none: `.50`.
+                let text = if precision == scale { self.replace(&text, ".", "0.") } else { text };
+                self.trim_end(&self.trim_end(&text, "0"), ".")
+            }
+            DataType::Boolean => format!("CASE WHEN {sql} THEN '1' WHEN NOT {sql} THEN '0' END"),
+            DataType::Date => format!("strftime({sql}, '%Y-%m-%d')"),
+            DataType::Time => format!(
+                "substr({text} || CASE WHEN contains({text}, '.') THEN '' ELSE '.' END || '000000', 1, 15)"
+            ),
+            DataType::Timestamp => format!("strftime({sql}, '%Y-%m-%d %H:%M:%S.%f')"),
+            DataType::TimestampTz => {
+                self.text_of(&Value::new(self.to_utc(value, None), DataType::Timestamp))
+            }
+            DataType::Binary => format!("lower(hex({sql}))"),
+        }
+    }
+
+    fn trim(&self, text: &str) -> String {
+        // Without the second argument it also removes other kinds of space.
+        format!("trim({text}, ' ')")
+    }
+
+    fn matches(&self, text: &str, pattern: &str) -> String {
+        format!("regexp_full_match({text}, {})", self.literal(pattern))
+    }
+
+    fn digest(&self, algorithm: Algorithm, text: &str) -> String {
+        let function = match algorithm {
+            Algorithm::Sha256 => "sha256",
+            Algorithm::Sha1 => "sha1",
+            Algorithm::Md5 => "md5",
+        };
+        format!("unhex({function}({text}))")
+    }
+
+    fn hex(&self, bytes: &str) -> String {
+        format!("hex({bytes})")
+    }
+
+    fn now(&self) -> String {
+        "make_timestamp(epoch_us(now()))".into()
+    }
+
+    fn to_utc(&self, value: &Value, zone: Option<&str>) -> String {
+        let local = self.cast(&value.sql, DataType::Timestamp);
+        let instant = match (value.data_type, zone) {
+            (DataType::TimestampTz, _) => value.sql.clone(),
+            (_, Some(zone)) => format!("timezone({}, {local})", self.literal(zone)),
+            (_, None) => return local,
+        };
+        // Only infinity has no epoch.
+        format!(
+            "COALESCE(make_timestamp(epoch_us({instant})), CAST(CAST({instant} AS varchar) AS timestamp))"
+        )
+    }
+
+    fn has_qualify(&self) -> bool {
+        true
+    }
+
+    fn preamble(&self, schemas: &[&str]) -> Vec<String> {
+        let clash = |schema: &&str| {
+            let name = self.literal(&schema.to_ascii_lowercase());
+            self.guard(
+                &format!("EXISTS (SELECT 1 FROM duckdb_databases() WHERE lower(database_name) = {name} AND NOT internal)"),
+                &format!(
+                    "DuckDB cannot tell the schema {schema} from a database of the same name. \
+                     Rename the database file, or ATTACH it AS another name and USE that."
+                ),
+            )
+        };
+        schemas.iter().map(clash).collect()
+    }
+
+    fn uses_indexes(&self) -> bool {
+        false
+    }
+
+    fn commit(&self, work_tables: &[String]) -> Vec<String> {
+        let drops = work_tables.iter().map(|table| format!("DROP TABLE {table}"));
+        drops.chain(["COMMIT".into()]).collect()
+    }
+
+    fn work_table(&self, name: &str, query: &str, is_shared: bool) -> String {
+        format!("CREATE {}TABLE {name} AS\n{query}", if is_shared { "" } else { "TEMP " })
+    }
+
+    fn insert(&self, table: &str, query: &Query) -> String {
+        plain_insert(self, table, query)
+    }
+
+    fn guard(&self, condition: &str, message: &str) -> String {
+        let (condition, message) = (hanging(condition), self.literal(message));
+        format!(
+            "SET VARIABLE dv_check = (\n  SELECT CASE WHEN {condition}\n  THEN error({message}) END\n)"
+        )
+    }
+
+    fn parameter(&self, parameter: Parameter) -> String {
+        format!("NULLIF(CAST(getvariable('vaultwright_{}') AS varchar), '')", parameter.name())
+    }
+
+    fn parse_utc(&self, text: &str) -> String {
+        // A cast to timestamp drops an offset, and one to timestamptz assumes the client's zone.
+        format!(
+            "CASE WHEN regexp_matches({text}, ':[0-9.]+ ?[+-][0-9:]+$')\n  \
+             THEN make_timestamp(epoch_us(CAST({text} AS timestamptz)))\n  \
+             ELSE CAST({text} AS timestamp) END"
+        )
+    }
+
+    fn set_parameter(&self, parameter: Parameter, value: &str) -> String {
+        format!("SET VARIABLE vaultwright_{} = {}", parameter.name(), self.literal(value))
+    }
+
+    fn client_command(&self, script: &str) -> String {
+        format!("duckdb -bail warehouse.duckdb -f {script}")
+    }
+}

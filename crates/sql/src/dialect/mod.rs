@@ -1,0 +1,321 @@
+//! How platforms differ. The defaults are standard SQL, and a dialect states only its departures.
+//! Names reach SQL through [`Dialect::quote`] alone, and text through [`Dialect::literal`].
+
+mod duckdb;
+mod postgres;
+
+use vaultwright_model::{Algorithm, DataType, Target};
+use vaultwright_plan::Object;
+
+use crate::query::{Order, Query, Rel, bracketed, listed, window, wrapped};
+
+pub fn of(target: Target) -> &'static dyn Dialect {
+    match target {
+        Target::Postgres => &postgres::Postgres,
+        Target::Duckdb => &duckdb::DuckDb,
+    }
+}
+
+/// An expression and its type.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub sql: String,
+    pub data_type: DataType,
+}
+
+impl Value {
+    pub fn new(sql: impl Into<String>, data_type: DataType) -> Self {
+        Self { sql: sql.into(), data_type }
+    }
+}
+
+/// What a scheduler may pass to a load.
+#[derive(Clone, Copy)]
+pub enum Parameter {
+    LoadDate,
+    LoadId,
+    AllowMassDelete,
+}
+
+impl Parameter {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LoadDate => "load_date",
+            Self::LoadId => "load_id",
+            Self::AllowMassDelete => "allow_mass_delete",
+        }
+    }
+}
+
+/// Sets some columns of the rows that match a row of `source`. The table is `t`, the source `n`.
+pub struct Update {
+    pub table: String,
+    pub set: Vec<(String, String)>,
+    pub source: Option<String>,
+    pub on: Vec<String>,
+}
+
+/// Methods that give a statement leave out its semicolon.
+pub trait Dialect {
+    // Names and literals
+
+    /// In lower case, each with a space before and after it.
+    fn reserved_words(&self) -> &'static str;
+
+    fn quote(&self, name: &str) -> String {
+        let is_plain = name.starts_with(|first: char| !first.is_ascii_digit())
+            && name.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+            && !self.is_reserved(name);
+        if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
+    }
+
+    fn is_reserved(&self, word: &str) -> bool {
+        self.reserved_words().contains(&format!(" {word} "))
+    }
+
+    fn object(&self, object: &Object) -> String {
+        let names = object.database.iter().chain([&object.schema, &object.name]);
+        names.map(|name| self.quote(name)).collect::<Vec<_>>().join(".")
+    }
+
+    /// Never holds a line break, and means the same under any setting of the connection.
+    fn literal(&self, text: &str) -> String {
+        let quoted = text.replace('\'', "''");
+        if !text.contains(['\\', '\n', '\r']) {
+            return format!("'{quoted}'");
+        }
+        format!("E'{}'", quoted.replace('\\', "\\\\").replace('\n', "\\n").replace('\r', "\\r"))
+    }
+
+    fn boolean(&self, value: bool) -> &'static str {
+        if value { "TRUE" } else { "FALSE" }
+    }
+
+    /// A date or timestamp from its ISO text, in UTC.
+    fn moment(&self, iso: &str, data_type: DataType) -> String {
+        let zone = if data_type == DataType::TimestampTz { "+00" } else { "" };
+        self.cast(&format!("'{iso}{zone}'"), data_type)
+    }
+
+    fn zero_bytes(&self, count: usize) -> String;
+
+    // Types
+
+    fn type_name(&self, data_type: DataType) -> String;
+
+    fn digest_type(&self, _bytes: usize) -> String {
+        self.type_name(DataType::Binary)
+    }
+
+    fn cast(&self, sql: &str, data_type: DataType) -> String {
+        format!("CAST({sql} AS {})", self.type_name(data_type))
+    }
+
+    /// Text, or a text type, that compares and sorts by its bytes.
+    fn bytewise(&self, sql: &str) -> String {
+        format!("{sql} COLLATE \"C\"")
+    }
+
+    /// A condition: reading this staged column as its declared type would cut or round it.
+    fn would_round(&self, column: &Value) -> Option<String>;
+
+    // Text
+
+    /// A value's text under the portable recipe; for a float or JSON, an exact form of it.
+    fn text_of(&self, value: &Value) -> String;
+
+    /// NULL if any part is.
+    fn concat(&self, parts: &[String]) -> String {
+        wrapped(parts, " || ")
+    }
+
+    /// Removes spaces, and nothing else, from both ends.
+    fn trim(&self, text: &str) -> String {
+        format!("trim({text})")
+    }
+
+    /// Removes any of these characters from the end.
+    fn trim_end(&self, text: &str, characters: &str) -> String {
+        format!("rtrim({text}, {})", self.literal(characters))
+    }
+
+    /// Turns a-z, and nothing else, to upper case.
+    fn upper_ascii(&self, text: &str) -> String {
+        format!("translate({text}, 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ')")
+    }
+
+    fn replace(&self, text: &str, old: &str, new: &str) -> String {
+        format!("replace({text}, {}, {})", self.literal(old), self.literal(new))
+    }
+
+    /// In characters.
+    fn length(&self, text: &str) -> String {
+        format!("length({text})")
+    }
+
+    fn substring(&self, text: &str, start: u32, length: Option<u32>) -> String {
+        match length {
+            Some(length) => format!("substr({text}, {start}, {length})"),
+            None => format!("substr({text}, {start})"),
+        }
+    }
+
+    /// A condition: the whole text matches the regular expression.
+    fn matches(&self, text: &str, pattern: &str) -> String;
+
+    /// Joins a group's texts in byte order.
+    fn join_sorted(&self, text: &str, separator: &str) -> String {
+        format!(
+            "string_agg({text}, {} ORDER BY {} ASC)",
+            self.literal(separator),
+            self.bytewise(text)
+        )
+    }
+
+    /// A condition: the two are equal, or both NULL.
+    fn same(&self, left: &str, right: &str) -> String {
+        format!("{left} IS NOT DISTINCT FROM {right}")
+    }
+
+    fn differ(&self, left: &str, right: &str) -> String {
+        format!("{left} IS DISTINCT FROM {right}")
+    }
+
+    // Digests
+
+    /// The digest of the text's UTF-8, as bytes.
+    fn digest(&self, algorithm: Algorithm, text: &str) -> String;
+
+    /// Bytes as upper-case hex.
+    fn hex(&self, bytes: &str) -> String;
+
+    /// What must be installed before digests can be made.
+    fn prepare_for(&self, _algorithm: Algorithm) -> Option<String> {
+        None
+    }
+
+    // Time
+
+    /// The clock's time in UTC, as a timestamp.
+    fn now(&self) -> String;
+
+    /// A point in time as a timestamp in UTC. `zone` is that of a value with none of its own.
+    fn to_utc(&self, value: &Value, zone: Option<&str>) -> String;
+
+    /// The point in time that many of its type's smallest steps later.
+    fn add_ticks(&self, value: &Value, ticks: i32) -> String {
+        let (sign, count) = (if ticks < 0 { '-' } else { '+' }, ticks.abs());
+        match value.data_type {
+            DataType::Date => format!("{} {sign} {count}", value.sql),
+            _ => format!("{} {sign} INTERVAL '{count} microsecond'", value.sql),
+        }
+    }
+
+    /// A date or timestamp from ISO text whose fields are in range, or NULL if its month is too
+    /// short for its day.
+    fn date_if_real(&self, iso: &str, data_type: DataType) -> String {
+        format!("TRY_CAST({iso} AS {})", self.type_name(data_type))
+    }
+
+    // Queries
+
+    fn first_of_each(&self, from: &Rel, group: &[String], order: &[Order]) -> String {
+        let order = if order.is_empty() { &crate::query::ascending(group) } else { order };
+        let rank = format!("ROW_NUMBER() OVER ({})", window(group, order));
+        let columns = listed("SELECT", &from.columns);
+        if self.has_qualify() {
+            return format!("{columns}\nFROM {}\nQUALIFY {rank} = 1", from.name);
+        }
+        let ranked = format!("SELECT r.*, {rank} AS dv_rank\nFROM {} r", from.name);
+        format!("{columns}\nFROM {} ranked\nWHERE dv_rank = 1", bracketed(&ranked))
+    }
+
+    fn has_qualify(&self) -> bool {
+        false
+    }
+
+    /// Whether a key's newest row is best found by one probe of an index.
+    fn probes_by_key(&self) -> bool {
+        false
+    }
+
+    // Definitions
+
+    /// Starts every script that is more than one query.
+    fn preamble(&self, schemas: &[&str]) -> Vec<String>;
+
+    /// Whether keys are enforced, and indexes worth having, beyond a table's unique key.
+    fn uses_indexes(&self) -> bool {
+        true
+    }
+
+    fn create_schema(&self, database: Option<&str>, schema: &str) -> String {
+        let names: Vec<String> =
+            database.into_iter().chain([schema]).map(|it| self.quote(it)).collect();
+        format!("CREATE SCHEMA IF NOT EXISTS {}", names.join("."))
+    }
+
+    fn comment_on(&self, kind: &str, name: &str, text: &str) -> String {
+        format!("COMMENT ON {kind} {name} IS {}", self.literal(text))
+    }
+
+    // Loading
+
+    fn begin(&self) -> Vec<String> {
+        vec!["BEGIN".into()]
+    }
+
+    /// Makes any other transaction that does the same wait, or else fail, until this one ends.
+    fn lock(&self, table: &str, counter: &str) -> String {
+        format!("UPDATE {table} SET {counter} = {counter} + 1")
+    }
+
+    /// Ends the transaction, and with it these work tables.
+    fn commit(&self, work_tables: &[String]) -> Vec<String>;
+
+    /// Stores a query's rows until the transaction ends or, if shared, until it is dropped.
+    fn work_table(&self, name: &str, query: &str, is_shared: bool) -> String;
+
+    /// Tells the planner about a work table's columns.
+    fn analyse(&self, _table: &str, _columns: &[String]) -> Option<String> {
+        None
+    }
+
+    fn insert(&self, table: &str, query: &Query) -> String;
+
+    /// The insert and then `tally`, which reads the rows added from `added`, as one statement.
+    /// `None` where counting them by their load date afterwards is cheap.
+    fn insert_counting(&self, _insert: &str, _tally: &str) -> Option<String> {
+        None
+    }
+
+    fn update(&self, update: &Update) -> String {
+        let set: Vec<String> =
+            update.set.iter().map(|(column, value)| format!("{column} = {value}")).collect();
+        let source =
+            update.source.as_ref().map(|source| format!("\nFROM {source} n")).unwrap_or_default();
+        let on = crate::query::all_of(&update.on);
+        format!("UPDATE {} AS t\n{}{source}\nWHERE {on}", update.table, listed("SET", &set))
+    }
+
+    /// Fails the transaction with the message, if the condition holds.
+    fn guard(&self, condition: &str, message: &str) -> String;
+
+    /// The parameter as text, or NULL if it was not passed.
+    fn parameter(&self, parameter: Parameter) -> String;
+
+    /// ISO text, with or without an offset from UTC, as a timestamp in UTC.
+    fn parse_utc(&self, text: &str) -> String;
+
+    /// The statement by which a user passes a parameter.
+    fn set_parameter(&self, parameter: Parameter, value: &str) -> String;
+
+    /// The shell command that runs a script and stops at an error.
+    fn client_command(&self, script: &str) -> String;
+}
+
+/// `INSERT INTO table (columns)` and then the query.
+fn plain_insert(dialect: &dyn Dialect, table: &str, query: &Query) -> String {
+    let columns = query.result.columns().join(", ");
+    format!("INSERT INTO {table} ({columns})\n{}", query.text(dialect))
+}

@@ -1,0 +1,300 @@
+//! Loads a hub, reference table or link: the keys that it does not have yet.
+
+use vaultwright_model::Slot;
+use vaultwright_plan::{Column, Feed, Key, Parent, Part, Role, Table};
+
+use super::batch::{Batch, Fault, SOURCE, free_of, origin_column};
+use super::layout::{key_part_columns, stored_parts};
+use crate::query::{
+    Order, Over, Rel, Select, Steps, any_of, ascending, exists, matching, not_exists,
+};
+use crate::script::{Block, Statement};
+use crate::writer::Writer;
+
+const KEY: &str = "dv_key";
+
+pub struct ParentLoad<'w, 'a> {
+    pub writer: &'w Writer<'a>,
+    pub parent: Parent,
+    pub table: &'a Table,
+    /// Those that this step reads, best first.
+    pub feeds: Vec<&'a Feed>,
+}
+
+impl<'a> ParentLoad<'_, 'a> {
+    pub fn block(&self) -> Block<'a> {
+        let mut block = Block::default();
+        let conflicts = self.payload_conflicts(&mut block);
+        let mut rejects: Vec<&Table> = Vec::new();
+        let mut candidates = Vec::new();
+        for (rank, feed) in self.feeds.iter().enumerate() {
+            let batch = self.writer.batch(feed.stage);
+            let (rows, faults) = self.rows_and_faults(feed, conflicts.as_ref());
+            let table =
+                batch.set_aside(&mut block, self.table, Steps::default(), rows.clone(), &faults);
+            rejects.extend(
+                table.filter(|table| !rejects.iter().any(|known| known.object == table.object)),
+            );
+            candidates.push(self.candidates(rows.filters(free_of(&faults)), batch, feed, rank));
+        }
+        let mut steps = Steps::default();
+        let candidates = steps.add("candidates", candidates);
+        let mut new = self.best(&mut steps, &candidates);
+        if let Some(table) = self.early_keys() {
+            let name = format!("dv_new_{}", self.writer.slug(self.table));
+            new = block.work(
+                "Find the keys that are new.",
+                name,
+                std::mem::take(&mut steps).finish_with_last(),
+                &[],
+            );
+            self.note_early_keys(&mut block, table, &new);
+        }
+        let rows = self.insert(&mut steps, new);
+        block.add(
+            "Add each new key once.",
+            Statement::Load { table: self.table, query: steps.finish(rows), rejects },
+        );
+        block
+    }
+
+    fn early_keys(&self) -> Option<&'a Table> {
+        let Parent::Hub(hub) = self.parent else { return None };
+        self.writer.plan.hubs[hub].early_keys.as_ref()
+    }
+
+    /// The name under which a column's value travels through the steps.
+    fn carried(&self, column: &Column) -> String {
+        match (column.role, origin_column(column.role)) {
+            (Role::End(index), _) => format!("dv_end_{}", index + 1),
+            (_, Some(name)) => name.into(),
+            _ => {
+                let position =
+                    self.table.columns.iter().position(|other| other.role == column.role);
+                Writer::work_column(
+                    self.writer.dialect,
+                    &column.name,
+                    position.unwrap_or_default() + 1,
+                )
+            }
+        }
+    }
+
+    fn is_stored(&self, key: &str) -> String {
+        let identity = self.writer.at("t", self.table, self.writer.identity_role());
+        exists(&self.writer.aliased(self.table, "t"), &[format!("{identity} = {key}")])
+    }
+
+    fn rows_and_faults(&self, feed: &Feed, conflicts: Option<&Rel>) -> (Select, Vec<Fault>) {
+        let batch = self.writer.batch(feed.stage);
+        let mut rows = Select::from(batch.from());
+        let mut faults = batch.key_faults(feed.key);
+        if !feed.payload.is_empty() {
+            rows = rows.filters(batch.is_live());
+            faults.push(batch.missing_key(feed.key));
+            faults.extend(batch.content_faults(feed.payload.iter()));
+        }
+        if let Some(conflicts) = conflicts {
+            rows = rows.left_join(
+                &conflicts.aliased("c"),
+                &[format!("c.{KEY} = {}", batch.key(feed.key))],
+            );
+            faults.push((format!("c.{KEY} IS NOT NULL"), "conflict"));
+        }
+        (rows, faults)
+    }
+
+    /// The keys of a transactional link whose payloads differ, in the batch or from the stored one.
+    fn payload_conflicts(&self, block: &mut Block<'a>) -> Option<Rel> {
+        let writer = self.writer;
+        self.feeds.first().filter(|feed| !feed.payload.is_empty())?;
+        let payload: Vec<&Column> =
+            self.table.columns.iter().filter(|it| matches!(it.role, Role::Attribute(_))).collect();
+        let mut steps = Steps::default();
+        let delivered = self.feeds.iter().map(|feed| {
+            let batch = writer.batch(feed.stage);
+            let (rows, faults) = self.rows_and_faults(feed, None);
+            let values: Vec<_> = feed.payload.iter().map(|stored| batch.stored(stored)).collect();
+            rows.column(KEY, batch.key(feed.key))
+                .column("dv_state", writer.digests.exact(&values))
+                .filters(free_of(&faults))
+        });
+        let delivered = steps.add("payloads", delivered.collect::<Vec<_>>());
+        let values: Vec<_> = payload.iter().map(|column| writer.exact_value("t", column)).collect();
+        let identity = writer.at("t", self.table, writer.identity_role());
+        let stored = Select::from(writer.aliased(self.table, "t"))
+            .column(KEY, &identity)
+            .column("dv_state", writer.digests.exact(&values))
+            .filter(exists(&delivered.aliased("b"), &[format!("b.{KEY} = {identity}")]));
+        let all = steps.add("with_stored", vec![delivered.select("b"), stored]);
+        let key = [KEY.to_owned()];
+        let differing =
+            Select::from(all.aliased("b")).keep("b", &key).group_by(vec![format!("b.{KEY}")]);
+        let query = steps.finish(differing.having("COUNT(DISTINCT b.dv_state) > 1"));
+        let name = format!("dv_conflicts_{}", writer.slug(self.table));
+        Some(block.work(
+            "An event never changes: find the keys that have two payloads.",
+            name,
+            query,
+            &key,
+        ))
+    }
+
+    fn candidates(&self, rows: Select, batch: Batch<'_, '_>, feed: &Feed, rank: usize) -> Select {
+        let key = batch.key(feed.key);
+        let mut select = rows.column(KEY, &key).filter(format!("NOT {}", self.is_stored(&key)));
+        let mut child_is_zero = None;
+        if let Key::Composite { ends, child } = &batch.stage.keys[feed.key] {
+            select = select.columns(
+                ends.iter()
+                    .enumerate()
+                    .map(|(index, end)| (format!("dv_end_{}", index + 1), batch.key(*end))),
+            );
+            child_is_zero =
+                child.and_then(|child| self.writer.digests.is_zero(&batch.key_values(child)));
+        }
+        for (column, data_type, part) in stored_parts(batch.stage, feed.key, self.table) {
+            let value = batch.stored_part(part, data_type).sql;
+            select = match (part, &child_is_zero) {
+                (Part::Constant(_), Some(is_zero)) => select.column(
+                    self.carried(column),
+                    format!("CASE WHEN NOT ({is_zero}) THEN {value} END"),
+                ),
+                _ => select.column(self.carried(column), value),
+            };
+        }
+        for column in self.table.columns.iter() {
+            let value = match (column.role, origin_column(column.role)) {
+                (_, Some(name)) => batch.origin(name).unwrap_or_else(|| batch.default_origin(name)),
+                (Role::Attribute(index), _) if !feed.payload.is_empty() => {
+                    batch.stored(&feed.payload[index]).sql
+                }
+                _ => continue,
+            };
+            select = select.column(self.carried(column), value);
+        }
+        if self.feeds.len() > 1 {
+            select = select.column("dv_feed", (rank + 1).to_string());
+        }
+        if self.early_keys().is_some() {
+            select = select.column("dv_is_own", u8::from(feed.is_own).to_string());
+        }
+        select
+    }
+
+    /// One row for each key: the best feed's, with the spelling that comes first in byte order.
+    fn best(&self, steps: &mut Steps, candidates: &Rel) -> Rel {
+        let dialect = self.writer.dialect;
+        let key = [KEY.to_owned()];
+        let texts = key_part_columns(self.table).filter(|(_, data_type)| data_type.is_text());
+        let texts: Vec<String> = texts.map(|(column, _)| self.carried(column)).collect();
+        let spelling = ascending(texts.iter().map(|name| dialect.bytewise(name)));
+        let varies = |name: &&str| {
+            self.feeds.iter().any(|feed| self.writer.batch(feed.stage).origin(name).is_some())
+        };
+        let origins = self
+            .table
+            .columns
+            .iter()
+            .filter_map(|column| origin_column(column.role))
+            .filter(varies);
+        let origin: Vec<Order> = ascending(
+            origins
+                .rev()
+                .map(|name| if name == SOURCE { dialect.bytewise(name) } else { name.into() }),
+        );
+        if self.feeds.len() == 1 {
+            return steps.add("new_keys", candidates.first(&key, [spelling, origin].concat()));
+        }
+        let best = steps
+            .add("new_keys", candidates.first(&key, [ascending(["dv_feed"]), origin].concat()));
+        if texts.is_empty() {
+            return best;
+        }
+        let spelled = steps.add("spellings", candidates.first(&key, spelling));
+        let respelled = best.select("b").join(&spelled.aliased("s"), &matching("s", "b", &key));
+        steps.add(
+            "spelled",
+            texts.iter().fold(respelled, |select, name| select.column(name, format!("s.{name}"))),
+        )
+    }
+
+    fn note_early_keys(&self, block: &mut Block<'a>, table: &'a Table, new: &Rel) {
+        let writer = self.writer;
+        let at = |alias, name: &'static str| writer.at(alias, table, name);
+        let row = |select, key: String, delivered| {
+            writer.row(select, table, |column| match column.role {
+                Role::Own("dv_key") => Some(key.clone()),
+                Role::Own("dv_delivered") => Some(writer.dialect.boolean(delivered).into()),
+                _ => None,
+            })
+        };
+        let mut rows = vec![row(
+            Select::from(new.aliased("b")).filter("b.dv_is_own = 0"),
+            format!("b.{KEY}"),
+            false,
+        )];
+        let own = self.feeds.iter().filter(|feed| feed.is_own).map(|feed| {
+            let batch = writer.batch(feed.stage);
+            let same = [format!("{} = {}", batch.key(feed.key), at("e", "dv_key"))];
+            exists(
+                &batch.from(),
+                &same.into_iter().chain(free_of(&batch.key_faults(feed.key))).collect::<Vec<_>>(),
+            )
+        });
+        let own: Vec<String> = own.collect();
+        if !own.is_empty() {
+            let noted = [
+                format!("{} = {}", at("d", "dv_key"), at("e", "dv_key")),
+                writer.is_true(&at("d", "dv_delivered")),
+            ];
+            let arrived = Select::from(writer.aliased(table, "e"))
+                .filter(not_exists(&writer.aliased(table, "d"), &noted))
+                .filter(any_of(&own));
+            rows.push(row(arrived, at("e", "dv_key"), true));
+        }
+        let comment =
+            "Remember the keys that only a link has named, until the hub's own feed delivers them.";
+        block.add(comment, Statement::Load { table, query: rows.into(), rejects: Vec::new() });
+    }
+
+    fn insert(&self, steps: &mut Steps, mut new: Rel) -> Select {
+        let writer = self.writer;
+        let mut key = format!("b.{KEY}");
+        let mut ends = Vec::new();
+        if writer.has_sequence_keys() {
+            new = steps.add(
+                "numbered",
+                new.window(&[], ascending([KEY]), vec![("dv_number", Over::Position)]),
+            );
+            key = format!(
+                "(SELECT MAX({}) FROM {}) + b.dv_number",
+                writer.column(self.table, Role::Key),
+                writer.name(self.table)
+            );
+        }
+        let mut select = Select::from(new.aliased("b"));
+        if let (Parent::Link(link), true) = (self.parent, writer.has_sequence_keys()) {
+            for (index, end) in writer.plan.links[link].ends.iter().enumerate() {
+                let (table, alias) = (writer.plan.table(end.target), format!("e{}", index + 1));
+                let on = format!(
+                    "{} = b.dv_end_{}",
+                    writer.at(&alias, table, Slot::LookupKey),
+                    index + 1
+                );
+                // An outer join, so that a missing end fails the load and does not drop the row.
+                select = select.left_join(&writer.aliased(table, &alias), &[on]);
+                ends.push(writer.at(&alias, table, Role::Key));
+            }
+        }
+        writer.row(select, self.table, |column| match column.role {
+            Role::Key => Some(key.clone()),
+            Role::System(Slot::LookupKey) => Some(format!("b.{KEY}")),
+            Role::End(index) if !ends.is_empty() => Some(ends[index].clone()),
+            Role::System(Slot::LoadDate | Slot::LoadId) => None,
+            _ => Some(self.carried(column))
+                .filter(|name| new.columns.contains(name))
+                .map(|name| format!("b.{name}")),
+        })
+    }
+}

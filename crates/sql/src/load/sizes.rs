@@ -1,0 +1,90 @@
+//! Fails a load rather than let a platform cut or round a value.
+
+use vaultwright_model::DataType;
+use vaultwright_plan::{Origin, Role};
+
+use super::batch::Batch;
+use super::layout::Narrowing;
+use crate::dialect::Value;
+use crate::query::{any_of, exists};
+use crate::script::Block;
+
+impl<'a> Batch<'_, 'a> {
+    fn too_big(&self, value: &Value) -> Option<String> {
+        let dialect = self.writer.dialect;
+        match value.data_type {
+            DataType::Text(limit) => Some(format!(
+                "{} > {}",
+                dialect.length(&dialect.cast(&value.sql, DataType::TEXT)),
+                limit?
+            )),
+            _ => dialect.would_round(value),
+        }
+    }
+
+    fn guard_sizes(
+        &self,
+        block: &mut Block<'a>,
+        from: &str,
+        whose: &str,
+        values: Vec<(&str, Value)>,
+    ) {
+        let checks = values.iter().filter_map(|(name, value)| {
+            Some((format!("{name} {}", value.data_type), self.too_big(value)?))
+        });
+        let (names, conditions): (Vec<String>, Vec<String>) = checks.unzip();
+        if !conditions.is_empty() {
+            block.guard(
+                "Never cut or round a value.",
+                exists(from, &[any_of(&conditions)]),
+                format!(
+                    "{} has a value that is too long or too precise for {whose}. Widen the type in the model. It is in one of: {}.",
+                    self.stage.full_name,
+                    names.join(", ")
+                ),
+            );
+        }
+    }
+
+    /// The staged table may be wider than the model says.
+    pub fn guard_declared_types(&self, block: &mut Block<'a>) {
+        let columns = self.stage.columns.iter().enumerate();
+        let values = columns.filter(|(_, it)| it.is_used && it.origin == Origin::Staged).map(
+            |(index, column)| {
+                let staged = self.writer.at("s", &self.stage.staged, Role::Source(index));
+                (column.name.as_str(), Value::new(staged, column.data_type))
+            },
+        );
+        self.guard_sizes(
+            block,
+            &format!("{} s", self.delivered_table()),
+            "its column",
+            values.collect(),
+        );
+    }
+
+    /// A target's column may be narrower than the source's.
+    pub fn guard_stored_sizes(&self, block: &mut Block<'a>) {
+        let columns = self.stage.columns.iter().enumerate();
+        let computed = columns.filter(|(_, it)| {
+            it.is_used && it.data_type.is_text() && matches!(it.origin, Origin::Computed(_))
+        });
+        let computed = computed.map(|(index, column)| (column.name.as_str(), self.value(index)));
+        let narrowed = self.layout.narrowed.iter().map(|narrowed| {
+            let value = match &narrowed.source {
+                Narrowing::Part(part) => self.stored_part(part, narrowed.data_type),
+                Narrowing::Attribute(stored) if stored.data_type.is_text() => self.stored(stored),
+                Narrowing::Attribute(stored) => {
+                    Value::new(self.value(stored.column).sql, stored.data_type)
+                }
+            };
+            (narrowed.name.as_str(), value)
+        });
+        self.guard_sizes(
+            block,
+            &self.from(),
+            "the column that stores it",
+            computed.chain(narrowed).collect(),
+        );
+    }
+}

@@ -1,0 +1,125 @@
+//! `retry.sql`: puts rows that were set aside back in their staged tables.
+
+use vaultwright_model::Slot;
+use vaultwright_plan::{Role, Table};
+
+use crate::dialect::Update;
+use crate::load::Batch;
+use crate::query::{Select, Steps, ascending, exists, not_exists};
+use crate::script::{Block, Statement, Text};
+use crate::writer::Writer;
+
+impl Writer<'_> {
+    pub fn retry_script(&self) -> String {
+        let mut text = Text::script(
+            self,
+            "puts rows that were set aside back in the staged tables, for the next load.",
+        );
+        text.begin(true);
+        for (index, stage) in self.plan.stages.iter().enumerate() {
+            // A full feed or a query delivers its rows again by itself, and a few alone would look
+            // like a whole snapshot.
+            let rejects =
+                stage.rejects.as_ref().filter(|_| !stage.is_full && stage.query.is_none());
+            if let Some(rejects) =
+                rejects.filter(|it| it.columns.iter().any(|it| matches!(it.role, Role::Source(_))))
+            {
+                text.heading(&stage.full_name);
+                text.block(&self.batch(index).put_back(index, rejects));
+            }
+        }
+        text.commit();
+        text.finish()
+    }
+}
+
+impl<'a> Batch<'_, 'a> {
+    fn put_back(&self, stage: usize, rejects: &'a Table) -> Block<'a> {
+        let (writer, dialect) = (self.writer, self.writer.dialect);
+        let at = |alias, slot: Slot| writer.at(alias, rejects, slot);
+        let is_waiting =
+            |alias| format!("{} = {}", at(alias, Slot::RejectRetried), dialect.boolean(false));
+        let mut steps = Steps::default();
+        let waiting = (self.read(writer.name(rejects), rejects))
+            .column("dv_digest", at("s", Slot::RejectDigest))
+            .column("dv_set_aside", at("s", Slot::LoadDate))
+            .filter(is_waiting("s"));
+        let rows = self.computed(&mut steps, waiting);
+        let rows = self.keyed(&mut steps, rows);
+        let unordered =
+            writer.plan.satellites.iter().filter(|it| it.stage == stage && it.order.is_empty());
+        let still_newest =
+            unordered.filter(|it| !writer.shape(it).tracks_records()).map(|satellite| {
+                let (shape, parent) =
+                    (writer.shape(satellite), writer.plan.table(satellite.parent));
+                let mut later =
+                    Select::from(shape.from()).column("1", "1").filters(shape.is_real());
+                later = later.filter(format!("{} > b.dv_set_aside", shape.at(Slot::LoadDate)));
+                later = match satellite.driving_key {
+                    Some(key) => {
+                        later.filter(format!("{} = {}", shape.at(Slot::DrivingKey), self.key(key)))
+                    }
+                    None => later
+                        .join(
+                            &writer.aliased(parent, "p"),
+                            &[format!(
+                                "{} = {}",
+                                writer.at("p", parent, Role::Key),
+                                shape.at(Role::Key)
+                            )],
+                        )
+                        .filter(format!(
+                            "{} = {}",
+                            writer.at("p", parent, writer.identity_role()),
+                            self.key(satellite.key)
+                        )),
+                };
+                not_exists(&later.from.join("\n"), &later.filters)
+            });
+        let fresh = steps.add("fresh", rows.select("b").filters(still_newest));
+        let once = fresh.first(&["dv_digest".into()], ascending(["dv_set_aside"]));
+        let mut block = Block::default();
+        let comment = "Take each waiting row once, unless its key has changed since: with no order, it would undo that change.";
+        let rows =
+            block.work(comment, format!("dv_retry_{}", self.layout.slug), steps.finish(once), &[]);
+
+        let kept = self
+            .stage
+            .staged
+            .columns
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| self.stage.columns[*index].is_used);
+        let values =
+            kept.map(|(index, column)| (dialect.quote(&column.name), self.value(index).sql));
+        block.add(
+            "",
+            Statement::Insert {
+                table: &self.stage.staged,
+                query: Select::from(rows.aliased("b")).columns(values).into(),
+            },
+        );
+        if let (Some(column), Some(table)) = (self.stage.batch, &self.stage.batches) {
+            let same =
+                format!("{} = {}", self.value(column).sql, writer.at("t", table, "dv_batch"));
+            let conditions = vec![exists(&rows.aliased("b"), &[same])];
+            block.add(
+                "Let the next load read their batches again.",
+                Statement::Delete { table, conditions },
+            );
+        }
+        block.add(
+            "Mark them. A row that fails again is set aside anew.",
+            Statement::Update(Update {
+                table: writer.name(rejects),
+                set: vec![(
+                    writer.column(rejects, Slot::RejectRetried),
+                    dialect.boolean(true).into(),
+                )],
+                source: Some(rows.name),
+                on: vec![format!("{} = n.dv_digest", at("t", Slot::RejectDigest))],
+            }),
+        );
+        block
+    }
+}
