@@ -1,9 +1,11 @@
 //! The page: panels, events and storage around the library crates.
 
 mod editor;
+mod session;
 mod shell;
 mod ui;
 
 fn main() {
+    session::report_panics();
     leptos::mount::mount_to_body(shell::App);
 }

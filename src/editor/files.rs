@@ -5,18 +5,26 @@ use std::time::Duration;
 
 use gloo::file::{Blob, ObjectUrl};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
-use leptos::{ev, html};
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlAnchorElement, HtmlInputElement};
 
 use super::Editor;
 
-const MAX_MEGABYTES: u64 = 512;
+const MAX_MEGABYTES: u32 = 512;
 
 /// A file that the user dropped or chose.
 #[derive(Clone, Debug)]
 pub struct UserFile {
     pub name: String,
-    pub bytes: Vec<u8>,
+    pub content: web_sys::Blob,
+}
+
+impl UserFile {
+    /// The error is a sentence for the user.
+    pub async fn bytes(&self) -> Result<Vec<u8>, String> {
+        let read = gloo::file::futures::read_as_bytes(&Blob::from(self.content.clone())).await;
+        read.map_err(|error| format!("{} cannot be read: {error}", self.name))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,41 +61,35 @@ impl Editor {
         }
     }
 
-    /// Reads the files, each as `kind` or else as its name suggests.
+    /// Hands each file over as `kind`, or else as its name suggests.
     pub fn take_files(self, list: web_sys::FileList, kind: Option<FileKind>) {
-        let list = gloo::file::FileList::from(list);
-        spawn_local(async move {
-            let mut files = Vec::new();
-            for file in list.iter() {
-                let name = file.name();
-                if file.size() > MAX_MEGABYTES << 20 {
-                    self.notify_error(format!("{name} is larger than {MAX_MEGABYTES} MB."));
-                    continue;
-                }
-                match gloo::file::futures::read_as_bytes(file).await {
-                    Ok(bytes) => files.push(UserFile { name, bytes }),
-                    Err(error) => self.notify_error(format!("{name} cannot be read: {error}")),
-                }
+        let mut files = Vec::new();
+        for file in (0..list.length()).filter_map(|index| list.get(index)) {
+            let name = file.name();
+            if file.size() > f64::from(MAX_MEGABYTES << 20) {
+                self.notify_error(format!("{name} is larger than {MAX_MEGABYTES} MB."));
+            } else {
+                files.push(UserFile { name, content: file.into() });
             }
-            for wanted in [FileKind::Model, FileKind::Definitions, FileKind::Rows] {
-                let is_wanted =
-                    |file: &mut UserFile| kind.unwrap_or(FileKind::of(&file.name)) == wanted;
-                let of_kind: Vec<UserFile> = files.extract_if(.., is_wanted).collect();
-                if !of_kind.is_empty() {
-                    self.hand_over(wanted, of_kind);
-                }
+        }
+        for wanted in [FileKind::Model, FileKind::Definitions, FileKind::Rows] {
+            let is_wanted =
+                |file: &mut UserFile| kind.unwrap_or(FileKind::of(&file.name)) == wanted;
+            let of_kind: Vec<UserFile> = files.extract_if(.., is_wanted).collect();
+            if !of_kind.is_empty() {
+                self.hand_over(wanted, of_kind);
             }
-        });
+        }
     }
 
     /// Shows the browser's file chooser. `accept` lists endings, as in `.csv,.tsv`.
     pub fn choose_files(self, kind: FileKind, accept: &'static str) {
-        let input = html::input().r#type("file").accept(accept).multiple(kind != FileKind::Model);
-        let input = (*input.build()).clone();
-        let chooser: web_sys::HtmlInputElement = wasm_bindgen::JsCast::unchecked_into(input);
+        let chooser: HtmlInputElement = (*leptos::html::input().build()).clone().unchecked_into();
+        chooser.set_type("file");
+        chooser.set_accept(accept);
+        chooser.set_multiple(kind != FileKind::Model);
         let chosen = chooser.clone();
-        let change = ev::EventDescriptor::name(&ev::change);
-        gloo::events::EventListener::once(&chooser, change, move |_| {
+        gloo::events::EventListener::once(&chooser, "change", move |_| {
             if let Some(list) = chosen.files() {
                 self.take_files(list, Some(kind));
             }
@@ -100,8 +102,10 @@ impl Editor {
 /// Saves the bytes as the browser saves any download.
 pub fn download(name: &str, media_type: &str, bytes: &[u8]) {
     let address = ObjectUrl::from(Blob::new_with_options(bytes, Some(media_type)));
-    let link = html::a().href(address.to_string()).download(name.to_owned()).build();
-    wasm_bindgen::JsCast::unchecked_ref::<web_sys::HtmlElement>(&*link).click();
+    let link: HtmlAnchorElement = (*leptos::html::a().build()).clone().unchecked_into();
+    link.set_href(&address);
+    link.set_download(name);
+    link.click();
     // The browser reads the address after the click has returned.
     set_timeout(move || drop(address), Duration::from_secs(60));
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use vaultwright_model::{Edit, Finding, History, Id, Model, Name};
+use vaultwright_plan::Plan;
 
 pub use commands::{Command, is_typing, shortcut_label};
 pub use files::{FileKind, UserFile, download};
@@ -34,6 +35,7 @@ pub enum SideTab {
 #[derive(Clone, Copy)]
 pub struct Editor {
     history: RwSignal<History>,
+    plan: Memo<Arc<Plan>>,
     findings: Memo<Arc<Vec<Finding>>>,
     chosen: RwSignal<Vec<Id>>,
     /// The entities, tables or sources that are selected, and still exist.
@@ -56,8 +58,13 @@ impl Editor {
     pub fn provide() -> Self {
         let history = RwSignal::new(History::new(Model::default()));
         let chosen = RwSignal::new(Vec::new());
+        let plan = Memo::new_with_compare(
+            move |_| Arc::new(Plan::of(history.read().model())),
+            |_, _| true,
+        );
         let editor = Self {
             history,
+            plan,
             findings: Memo::new(move |_| Arc::default()),
             chosen,
             selection: Memo::new(move |_| existing(history.read().model(), &chosen.read())),
@@ -86,6 +93,10 @@ impl Editor {
 
     pub fn model_untracked(self) -> Arc<Model> {
         self.history.read_untracked().model().clone()
+    }
+
+    pub fn plan(self) -> Arc<Plan> {
+        self.plan.get()
     }
 
     /// Errors first.

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use vaultwright_model::Id;
+use wasm_bindgen_futures::JsFuture;
 
 use super::Editor;
 
@@ -24,6 +26,21 @@ impl Editor {
     /// Says what went wrong, until the user dismisses it.
     pub fn notify_error(self, text: impl Into<String>) {
         self.show_notice(text.into(), true);
+    }
+
+    /// Puts the text on the clipboard. `what` names it, as in "the link".
+    pub fn copy(self, text: &str, what: &'static str) {
+        let clipboard = window().navigator().clipboard();
+        // A page that is served without TLS has none.
+        let written = (!clipboard.is_undefined()).then(|| clipboard.write_text(text));
+        spawn_local(async move {
+            match written {
+                Some(written) if JsFuture::from(written.clone()).await.is_ok() => {
+                    self.notify(format!("Copied {what}."))
+                }
+                _ => self.notify_error(format!("The browser refused. Select {what} and copy it.")),
+            }
+        });
     }
 
     pub fn dismiss(self, id: Id) {

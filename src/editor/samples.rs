@@ -1,18 +1,21 @@
 //! Sample rows. They may be personal data, so they are no part of the model.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use leptos::prelude::*;
 use vaultwright_model::Id;
+use vaultwright_rows::Options;
+use web_sys::Blob;
 
 use super::Editor;
 
-/// One batch of a table's rows, as it was pasted.
+/// One batch of a table's rows, as it was pasted or dropped.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Delivery {
     pub name: String,
-    pub text: Arc<str>,
+    pub content: Blob,
+    /// How to read it.
+    pub options: Options,
 }
 
 /// By the id of a source table, oldest delivery first.

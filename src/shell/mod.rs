@@ -1,34 +1,29 @@
 //! The frame of the page, and the panels that it holds.
 
+mod dialogs;
+mod library;
 pub mod mounts;
+mod start;
+mod top_bar;
 mod workspace;
 
+use gloo::events::EventListener;
 use icondata_lu::{LuCircleAlert, LuX};
 use leptos::{ev, prelude::*};
 
 use crate::editor::{Command, Editor};
-use crate::ui::{Icon, IconButton};
+use crate::session::{Screen, Session};
+use crate::ui::{Icon, IconButton, remembered};
+use dialogs::Dialogs;
+use start::Start;
+use top_bar::TopBar;
 use workspace::Workspace;
 
 #[component]
 pub fn App() -> impl IntoView {
     let editor = Editor::provide();
-    editor.register(
-        Command::new("Edit", "Undo", move || editor.undo())
-            .keys(&["Mod+Z"])
-            .when(move || editor.can_undo()),
-    );
-    editor.register(
-        Command::new("Edit", "Redo", move || editor.redo())
-            .keys(&["Mod+Shift+Z", "Mod+Y"])
-            .when(move || editor.can_redo()),
-    );
-    let scheme = window().match_media("(prefers-color-scheme: dark)").ok().flatten();
-    editor.dark.set(scheme.is_some_and(|scheme| scheme.matches()));
-    Effect::new(move || {
-        let theme = if editor.dark.get() { "dark" } else { "light" };
-        let _ = gloo::utils::document_element().set_attribute("data-theme", theme);
-    });
+    let session = Session::provide(editor);
+    follow_theme(editor);
     window_event_listener(ev::keydown, move |event| editor.press(&event));
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {
@@ -39,13 +34,39 @@ pub fn App() -> impl IntoView {
             editor.take_files(files, None);
         }
     });
-    view! {
-        <div class="app">
-            <header class="top-bar"><h1>"Vaultwright"</h1></header>
-            <Workspace />
-            <Notices />
-        </div>
+    let screen = move || match session.screen.get() {
+        Screen::Loading => ().into_any(),
+        Screen::Start => view! { <Start /> }.into_any(),
+        Screen::Workspace => view! { <TopBar /> <Dialogs /> <Workspace /> }.into_any(),
+    };
+    view! { <div class="app">{screen} <Notices /></div> }
+}
+
+/// The theme is the system's, until the user chooses the other one.
+fn follow_theme(editor: Editor) {
+    let scheme = window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+    let system_is_dark = RwSignal::new(scheme.as_ref().is_some_and(|scheme| scheme.matches()));
+    if let Some(scheme) = scheme {
+        let target = scheme.clone();
+        EventListener::new(&target, "change", move |_| system_is_dark.set(scheme.matches()))
+            .forget();
     }
+    let chosen = remembered("theme", String::new());
+    Effect::new(move || {
+        let system = theme(system_is_dark.get());
+        let chosen = chosen.get();
+        let current = if chosen.is_empty() { system } else { &chosen };
+        let _ = gloo::utils::document_element().set_attribute("data-theme", current);
+        editor.dark.set(current == theme(true));
+    });
+    editor.register(Command::new("View", "Switch between light and dark", move || {
+        let dark = !editor.dark.get();
+        chosen.set(if dark == system_is_dark.get() { "" } else { theme(dark) }.to_owned());
+    }));
+}
+
+fn theme(dark: bool) -> &'static str {
+    if dark { "dark" } else { "light" }
 }
 
 #[component]

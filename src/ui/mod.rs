@@ -1,13 +1,19 @@
 //! Controls that know nothing of the model.
 
+mod code;
 mod dialog;
 mod icon;
+mod menu;
+mod remembered;
 mod splitter;
 mod tabs;
 mod virtual_list;
 
+pub use code::{Code, coloured};
 pub use dialog::Dialog;
 pub use icon::{Icon, IconButton};
+pub use menu::Menu;
+pub use remembered::remembered;
 pub use splitter::{Edge, Splitter};
 pub use tabs::Tabs;
 pub use virtual_list::VirtualList;

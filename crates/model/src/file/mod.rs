@@ -7,9 +7,11 @@ mod comments;
 mod document;
 mod emit;
 mod outline;
+mod reread;
 
 pub use comments::Comments;
 pub use outline::Outline;
+pub use reread::reread;
 
 use std::sync::Arc;
 

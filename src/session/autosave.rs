@@ -1,0 +1,179 @@
+//! Stores the model soon after each edit, and at the last moment when the tab goes away.
+
+use std::time::Duration;
+
+use gloo::events::EventListener;
+use leptos::{ev, prelude::*};
+use vaultwright_model::{Edit, file};
+
+use super::record::Entry;
+use super::store::{self, Record};
+use super::{Session, Status, crash, remember_id};
+
+const PAUSE: Duration = Duration::from_millis(350);
+/// Edits without a pause between them are still stored this often.
+const MOST_MILLISECONDS_UNSTORED: f64 = 5000.0;
+/// The keys under which closing tabs leave their last edits, as IndexedDB is too slow for that.
+const PARKED: &str = "vaultwright-parked-1-";
+
+impl Session {
+    pub(super) fn keep_saving(self) {
+        let timer = StoredValue::new(None::<TimeoutHandle>);
+        let unstored_since = StoredValue::new(None);
+        let save = move || {
+            unstored_since.set_value(None);
+            self.in_turn(async move {
+                self.store().await;
+            });
+        };
+        Effect::new(move || {
+            let model = self.editor.model();
+            self.editor.samples.track();
+            let Some(entry) = self.entry.get_value() else { return };
+            crash::protect(self, model);
+            if self.is_stored() {
+                return;
+            }
+            if self.status.get_untracked() == Status::Stored {
+                self.status.set(Status::Storing);
+            }
+            let now = js_sys::Date::now();
+            let since = *unstored_since.write_value().get_or_insert(now);
+            timer.get_value().inspect(|timer| timer.clear());
+            if now - since > MOST_MILLISECONDS_UNSTORED || !self.has_rows_of(&entry) {
+                save();
+            } else {
+                timer.set_value(set_timeout_with_handle(save, PAUSE).ok());
+            }
+        });
+        window_event_listener(ev::beforeunload, move |event| {
+            if !self.park() || self.unread_text.read_untracked().is_some() {
+                event.prevent_default();
+            }
+        });
+        window_event_listener(ev::focus, move |_| self.in_turn(self.catch_up()));
+        EventListener::new(&document(), "visibilitychange", move |_| {
+            if document().hidden() {
+                self.park();
+                save();
+            }
+        })
+        .forget();
+    }
+
+    fn is_stored(self) -> bool {
+        let (model, samples) =
+            (self.editor.model_untracked(), self.editor.samples.read_untracked());
+        self.entry.with_value(|entry| entry.as_ref().is_none_or(|it| it.holds(&model, &samples)))
+    }
+
+    fn has_rows_of(self, entry: &Entry) -> bool {
+        entry.stored.as_ref().is_some_and(|it| it.1 == *self.editor.samples.read_untracked())
+    }
+
+    /// Returns whether storage now holds the open model. Call it in turn.
+    pub(super) async fn store(self) -> bool {
+        let Some(entry) = self.entry.get_value().filter(|_| !self.is_stored()) else {
+            self.status.set(Status::Stored);
+            return true;
+        };
+        let (model, samples) = (self.editor.model_untracked(), self.editor.samples.get_untracked());
+        let record = entry.record(&model, &samples, self.writer.get_value());
+        let rows = record.rows.clone();
+        crash::keep_text(&record.text);
+        match store::save(record).await {
+            Ok(summary) => {
+                if summary.id != entry.summary.id {
+                    self.editor.notify_error(
+                        "Another tab changed this model too. So that neither overwrites the other, \
+                         this tab now works on a copy. Both are under File, All models.",
+                    );
+                }
+                remember_id(Some(&summary.id));
+                self.entry.set_value(Some(Entry { summary, stored: Some((model, samples)), rows }));
+                if self.is_stored() {
+                    self.status.set(Status::Stored);
+                    self.unpark();
+                }
+                true
+            }
+            Err(error) => {
+                self.status.set(Status::Failed(error));
+                false
+            }
+        }
+    }
+
+    /// Takes over what another tab has stored, unless this one has changes of its own.
+    async fn catch_up(self) {
+        let Some(own) = self.entry.get_value().map(|entry| entry.summary) else { return };
+        let listed = store::list().await.unwrap_or_default();
+        if !listed.iter().any(|it| it.id == own.id && it.revision > own.revision) {
+            return;
+        }
+        let Ok(Some(record)) = store::load(&own.id).await else { return };
+        let model = file::reread(&record.text, &[&self.editor.model_untracked()]);
+        if let Some(model) = model.ok().filter(|_| self.is_stored()) {
+            let samples = record.samples(&model);
+            self.editor.apply(Edit::Replace(model.into()));
+            self.editor.samples.set(samples.clone());
+            let stored = Some((self.editor.model_untracked(), samples));
+            self.entry.set_value(Some(Entry {
+                summary: record.summary,
+                stored,
+                rows: record.rows,
+            }));
+            self.editor.notify("Took over the changes made in another tab.");
+        }
+    }
+
+    /// Leaves what is not yet stored for the next visit. Returns whether nothing would be lost.
+    pub(super) fn park(self) -> bool {
+        let Some(entry) = self.entry.get_value().filter(|_| !self.is_stored()) else { return true };
+        let (model, samples) = (self.editor.model_untracked(), self.editor.samples.get_untracked());
+        let record = entry.record(&model, &samples, self.writer.get_value());
+        let key = format!("{PARKED}{}", record.summary.writer);
+        let is_parked =
+            parking().is_some_and(|it| it.set_item(&key, &store::json(&record)).is_ok());
+        is_parked && self.has_rows_of(&entry) && self.status.get_untracked() == Status::Storing
+    }
+
+    pub(super) fn unpark(self) {
+        let key = format!("{PARKED}{}", self.writer.get_value());
+        parking().map(|parking| parking.remove_item(&key));
+    }
+}
+
+fn parking() -> Option<web_sys::Storage> {
+    window().local_storage().ok()?
+}
+
+/// Stores what closed tabs left behind. Returns the model `id`'s own, if storage will not take it.
+pub async fn store_parked(id: Option<&str>) -> Option<Record> {
+    let parking = parking()?;
+    let keys = (0..parking.length().ok()?).filter_map(|index| parking.key(index).ok()?);
+    let mut refused = None;
+    for key in keys.filter(|key| key.starts_with(PARKED)).collect::<Vec<_>>() {
+        let json = parking.get_item(&key).ok().flatten().unwrap_or_default();
+        let Ok(record) = serde_json::from_str::<Record>(&json) else { continue };
+        let is_own = Some(record.summary.id.as_str()) == id;
+        match store::save(record.clone()).await {
+            Ok(stored) => {
+                let _ = parking.remove_item(&key);
+                if is_own {
+                    remember_id(Some(&stored.id));
+                }
+            }
+            Err(_)
+                if is_own
+                    && refused.as_ref().is_none_or(|it: &Record| {
+                        it.summary.saved_at < record.summary.saved_at
+                    }) =>
+            {
+                refused = Some(record)
+            }
+            Err(_) => {}
+        }
+    }
+    refused
+}

@@ -1,0 +1,207 @@
+//! The ways into a model. Each model has its own entry in storage, so none replaces another.
+
+use leptos::{ev, prelude::*};
+use vaultwright_editing::share;
+use vaultwright_model::{Model, file};
+use wasm_bindgen::JsValue;
+
+use super::disk::DiskFile;
+use super::record::Entry;
+use super::store::{self, Record};
+use super::{Screen, Session, Status, autosave, example, remember_id, remembered_id};
+use crate::editor::{FileKind, Samples};
+
+/// A model on its way to being opened.
+#[derive(Clone)]
+pub struct Incoming {
+    model: Model,
+    samples: Samples,
+    entry: Option<Entry>,
+    file: Option<DiskFile>,
+    /// What to say once it is open.
+    notice: Option<String>,
+}
+
+impl Incoming {
+    fn new(mut model: Model) -> Self {
+        if let Some(places) = None::<vaultwright_model::Edit> {
+            model.apply(places);
+        }
+        Self { model, samples: Samples::new(), entry: None, file: None, notice: None }
+    }
+
+    fn stored(record: Record) -> Result<Self, file::ReadError> {
+        let incoming = Self::new(file::read(&record.text)?);
+        let samples = record.samples(&incoming.model);
+        let entry = Entry { summary: record.summary, stored: None, rows: record.rows };
+        Ok(Self { samples, entry: Some(entry), ..incoming })
+    }
+
+    /// The same model from storage, so that opening it twice makes one entry, and finds its rows.
+    async fn stored_twin(&self) -> Option<Self> {
+        let text = file::write(&self.model);
+        for summary in store::list().await.ok()?.iter().filter(|it| it.name == self.model.name) {
+            let same = store::load(&summary.id).await.ok()?.filter(|record| record.text == text);
+            let twin = same.and_then(|record| Self::stored(record).ok()).filter(|twin| {
+                self.samples.is_empty() || sizes(&twin.samples).eq(sizes(&self.samples))
+            });
+            if twin.is_some() {
+                return twin;
+            }
+        }
+        None
+    }
+}
+
+fn sizes(samples: &Samples) -> impl Iterator<Item = (&str, f64)> {
+    samples.values().flatten().map(|delivery| (delivery.name.as_str(), delivery.content.size()))
+}
+
+impl Session {
+    pub(super) fn accept_models(self) {
+        self.editor.on_files(FileKind::Model, move |files| {
+            self.in_turn(async move {
+                for file in files {
+                    match file.bytes().await {
+                        Ok(bytes) => self.open_file(&file.name, &bytes, None),
+                        Err(error) => self.editor.notify_error(error),
+                    }
+                }
+            });
+        });
+        // The workspace has the readers of these, so the first screen starts a model for them.
+        for kind in [FileKind::Rows, FileKind::Definitions] {
+            self.editor.on_files(kind, move |files| {
+                if self.screen.get_untracked() == Screen::Start {
+                    self.show(Incoming::new(Model::named("Untitled")));
+                    request_animation_frame(move || self.editor.hand_over(kind, files));
+                }
+            });
+        }
+        window_event_listener(ev::hashchange, move |_| self.open_link());
+        self.in_turn(async move {
+            let refused = autosave::store_parked(remembered_id().as_deref()).await;
+            let last = match (refused, remembered_id()) {
+                (None, Some(id)) => store::load(&id).await.ok().flatten(),
+                (refused, _) => refused,
+            };
+            match last.and_then(|record| Incoming::stored(record).ok()) {
+                Some(incoming) => self.show(incoming),
+                None => self.screen.set(Screen::Start),
+            }
+            self.open_link();
+        });
+    }
+
+    pub fn open_empty(self) {
+        self.open(Incoming::new(Model::named("Untitled")));
+    }
+
+    pub fn open_example(self) {
+        let (model, samples) = example::shop();
+        self.open(Incoming { samples, ..Incoming::new(model) });
+    }
+
+    pub fn open_stored(self, id: String) {
+        self.in_turn(async move {
+            if self.model_id().as_ref() == Some(&id) {
+                return;
+            }
+            match store::load(&id).await.map(|record| record.map(Incoming::stored)) {
+                Ok(Some(Ok(incoming))) => self.open(incoming),
+                Ok(Some(Err(error))) => self.refuse("This model", error),
+                Ok(None) => self.editor.notify_error("This model was deleted in another tab."),
+                Err(error) => self.editor.notify_error(error.to_string()),
+            }
+        });
+    }
+
+    pub(super) fn open_file(self, name: &str, bytes: &[u8], file: Option<DiskFile>) {
+        let Ok(text) = str::from_utf8(bytes) else {
+            return self.refuse(name, "it is not UTF-8 text");
+        };
+        self.open_text(name, text, file);
+    }
+
+    fn open_link(self) {
+        let location = window().location();
+        let Some(text) = share::text(&location.hash().unwrap_or_default()) else { return };
+        // A reload must find the edits made since, not the link's model again.
+        if let (Ok(history), Ok(path)) = (window().history(), location.pathname()) {
+            let _ = history.replace_state_with_url(&JsValue::NULL, "", Some(&path));
+        }
+        match text {
+            Ok(text) => self.open_text("the shared model", &text, None),
+            Err(damage) => self.editor.notify_error(damage),
+        }
+    }
+
+    fn open_text(self, what: &str, text: &str, file: Option<DiskFile>) {
+        let notice = Some(format!("Opened {what}."));
+        match file::read(text) {
+            Ok(model) => self.open(Incoming { file, notice, ..Incoming::new(model) }),
+            Err(error) => self.refuse(what, error),
+        }
+    }
+
+    fn refuse(self, what: &str, why: impl std::fmt::Display) {
+        self.editor.notify_error(format!("Cannot open {what}: {why}"));
+    }
+
+    /// Stores the open model first. If that fails, the user decides.
+    fn open(self, mut incoming: Incoming) {
+        self.in_turn(async move {
+            self.store().await;
+            if incoming.entry.is_none()
+                && let Some(twin) = incoming.stored_twin().await
+            {
+                incoming = Incoming { file: incoming.file, notice: incoming.notice, ..twin };
+            }
+            // The look through storage left time for one more edit.
+            if self.store().await && self.unread_text.read_untracked().is_none() {
+                self.show(incoming);
+            } else {
+                self.waiting.set(Some(incoming));
+            }
+        });
+    }
+
+    /// Opens the model, whatever becomes of the one that is open.
+    pub fn show(self, Incoming { model, samples, entry, file, notice }: Incoming) {
+        let entry = entry.unwrap_or_else(Entry::new);
+        self.unpark();
+        remember_id(Some(&entry.summary.id));
+        self.entry.set_value(Some(entry));
+        self.file.set_value(file);
+        self.unread_text.set(None);
+        self.status.set(Status::Storing);
+        self.editor.open(model, samples);
+        if self.screen.get_untracked() != Screen::Workspace {
+            self.screen.set(Screen::Workspace);
+        }
+        if let Some(notice) = notice {
+            self.editor.notify(notice);
+        }
+    }
+
+    /// Removes a model from storage, with its versions and rows.
+    pub fn delete(self, id: String, done: impl FnOnce() + 'static) {
+        self.in_turn(async move {
+            if let Err(error) = store::delete(&id).await {
+                return self.editor.notify_error(error.to_string());
+            }
+            if self.model_id() == Some(id) {
+                self.entry.set_value(None);
+                self.unpark();
+                let _ = window().location().reload();
+            }
+            done();
+        });
+    }
+
+    pub fn share_link(self) -> String {
+        let page = window().location().href().unwrap_or_default();
+        let text = file::write(&self.editor.model_untracked());
+        format!("{}{}", page.split('#').next().unwrap_or_default(), share::fragment(&text))
+    }
+}

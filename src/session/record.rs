@@ -1,0 +1,84 @@
+//! Between the editor's state and what is stored of it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use vaultwright_model::{Id, Model, file};
+use web_sys::Blob;
+
+use super::store::{Record, StoredDelivery, Summary, new_key};
+use crate::editor::{Delivery, Samples};
+
+/// The open model's entry in storage.
+#[derive(Clone)]
+pub struct Entry {
+    pub summary: Summary,
+    /// What storage holds of it.
+    pub stored: Option<(Arc<Model>, Samples)>,
+    /// The contents of deliveries by their keys, so that each is written only once.
+    pub rows: HashMap<String, Blob>,
+}
+
+/// What may have sample rows: tables, and entities for their implied tables.
+fn owners(model: &Model) -> impl Iterator<Item = Id> {
+    model.tables().map(|(_, table)| table.id).chain(model.entities().map(|entity| entity.id()))
+}
+
+impl Entry {
+    pub fn new() -> Self {
+        Self {
+            summary: Summary { id: new_key(), ..Summary::default() },
+            stored: None,
+            rows: HashMap::new(),
+        }
+    }
+
+    pub fn holds(&self, model: &Arc<Model>, samples: &Samples) -> bool {
+        self.stored.as_ref().is_some_and(|it| Arc::ptr_eq(&it.0, model) && it.1 == *samples)
+    }
+
+    pub fn record(&self, model: &Model, samples: &Samples, writer: String) -> Record {
+        let (mut deliveries, mut rows) = (Vec::new(), HashMap::new());
+        for (owner, id) in owners(model).enumerate() {
+            for Delivery { name, content, options } in samples.get(&id).into_iter().flatten() {
+                let known = self.rows.iter().chain(&rows).find(|it| it.1 == content);
+                let key = known.map_or_else(new_key, |it| String::clone(it.0));
+                rows.insert(key.clone(), content.clone());
+                deliveries.push(StoredDelivery {
+                    owner,
+                    name: name.clone(),
+                    options: options.clone(),
+                    key,
+                });
+            }
+        }
+        let summary = Summary {
+            writer,
+            name: model.name.to_string(),
+            entities: model.entities().count(),
+            saved_at: js_sys::Date::now(),
+            deliveries,
+            ..self.summary.clone()
+        };
+        Record { summary, text: file::write(model), rows }
+    }
+}
+
+impl Record {
+    /// Its rows, for the `model` that was read from its text.
+    pub fn samples(&self, model: &Model) -> Samples {
+        let owners: Vec<Id> = owners(model).collect();
+        let mut samples = Samples::new();
+        for StoredDelivery { owner, name, options, key } in &self.summary.deliveries {
+            if let (Some(owner), Some(content)) = (owners.get(*owner), self.rows.get(key)) {
+                let delivery = Delivery {
+                    name: name.clone(),
+                    content: content.clone(),
+                    options: options.clone(),
+                };
+                samples.entry(*owner).or_default().push(delivery);
+            }
+        }
+        samples
+    }
+}
