@@ -81,8 +81,8 @@ pub struct Satellite {
     pub table: Table,
     pub history: Table,
     pub current: Table,
-    /// Each state that an ordered delta feed delivered, repeats included: a late row can turn a
-    /// repeat into a change.
+    /// What a late row needs to know. For a delta feed with an order: each state delivered, repeats
+    /// included. For dated snapshots: which were delivered, and the keys that each left undecided.
     pub seen: Option<Table>,
 }
 

@@ -81,7 +81,7 @@ impl Writer<'_> {
 impl<'a> Checks<'_, 'a> {
     /// Reports the rows that `faulty` finds.
     fn rows(&mut self, table: &Table, problem: &str, faulty: Select) {
-        self.report(table, problem, faulty.having("COUNT(*) > 0"));
+        self.report(table, problem, faulty.having("COUNT(*) > 0"), "COUNT(*)");
     }
 
     /// Reports the groups that `faulty` finds.
@@ -90,12 +90,12 @@ impl<'a> Checks<'_, 'a> {
         self.rows(table, problem, Select::from(format!("{groups} g")));
     }
 
-    fn report(&mut self, table: &Table, problem: &str, counted: Select) {
+    fn report(&mut self, table: &Table, problem: &str, counted: Select, cases: &str) {
         let dialect = self.writer.dialect;
         let named = counted
             .column("table_name", dialect.literal(&table.object.name))
             .column("problem", dialect.literal(problem));
-        self.selects.push(named.column("cases", "COUNT(*)"));
+        self.selects.push(named.column("cases", cases));
     }
 
     fn from(&self, table: &Table) -> Select {
@@ -114,7 +114,12 @@ impl<'a> Checks<'_, 'a> {
             writer.at("t", table, Role::Key),
             writer.zero_key()
         ));
-        self.report(table, "the zero key's row is missing", zero.having("COUNT(*) = 0"));
+        self.report(
+            table,
+            "the zero key's row is missing",
+            zero.having("COUNT(*) = 0"),
+            "1 - COUNT(*)",
+        );
     }
 
     fn orphans(&mut self, table: &Table, role: Role, parent: &Table) {

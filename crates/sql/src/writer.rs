@@ -28,6 +28,10 @@ pub struct Writer<'a> {
 pub struct Slugs(FxHashSet<String>);
 
 impl Slugs {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn claim(&mut self, name: &str) -> String {
         let plain = |letter: char| {
             if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' }

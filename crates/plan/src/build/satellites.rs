@@ -205,7 +205,7 @@ impl<'m> Builder<'m> {
             order: &order,
             can_end,
         });
-        let seen = (!order.is_empty() && !source.is_full).then(|| self.tables.seen(&table));
+        let seen = (!order.is_empty()).then(|| self.tables.seen(&table, source.is_full));
         Ok(Satellite {
             id: written.id,
             name: written.name.clone(),

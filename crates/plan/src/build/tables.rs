@@ -244,7 +244,7 @@ impl<'m> Tables<'m> {
     }
 
     /// A point's state is a digest or, with a driving key, the link's key; NULL is a delete.
-    pub fn seen(&self, satellite: &Table) -> Table {
+    pub fn seen(&self, satellite: &Table, is_full: bool) -> Table {
         let has = |slot| satellite.column(slot).is_some();
         let (driven, sets) = (has(Slot::DrivingKey), has(Slot::SetDigest));
         let is_kept = |column: &&Column| match column.role {
@@ -255,10 +255,8 @@ impl<'m> Tables<'m> {
             }
         };
         let mut columns: Vec<Column> = satellite.columns.iter().filter(is_kept).cloned().collect();
-        columns.push(self.own(
-            "dv_state",
-            if driven { satellite.columns[0].column_type } else { ColumnType::Digest },
-        ));
+        let state = if driven { satellite.columns[0].column_type } else { ColumnType::Digest };
+        columns.extend((!is_full).then(|| self.own("dv_state", state)));
         let name = self.name(Slot::Memory, &format!("seen_{}", satellite.object.name));
         let object = Object { name, ..satellite.object.clone() };
         Table { object, description: Name::default(), columns: columns.into() }

@@ -147,9 +147,24 @@ impl Dialect for DuckDb {
         false
     }
 
+    fn comment_on(&self, kind: &str, name: &str, text: &str) -> String {
+        // COMMENT ON reads no escapes.
+        format!("COMMENT ON {kind} {name} IS '{}'", text.replace('\'', "''"))
+    }
+
     fn commit(&self, work_tables: &[String]) -> Vec<String> {
+        // Before 2.0 a transaction outlives a missing table or column, and the client goes on.
+        let made =
+            "(SELECT COUNT(*) FROM duckdb_tables() WHERE temporary AND table_name LIKE 'dv%')";
+        let message = "A statement above failed, so nothing was changed.";
+        let all_ran = self.guard(&format!("{made} < {}", work_tables.len()), message);
         let drops = work_tables.iter().map(|table| format!("DROP TABLE {table}"));
-        drops.chain(["COMMIT".into()]).collect()
+        (!work_tables.is_empty())
+            .then_some(all_ran)
+            .into_iter()
+            .chain(drops)
+            .chain(["COMMIT".into()])
+            .collect()
     }
 
     fn work_table(&self, name: &str, query: &str, is_shared: bool) -> String {

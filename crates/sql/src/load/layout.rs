@@ -10,6 +10,8 @@ use crate::dialect::Dialect;
 use crate::writer::{Slugs, Writer};
 
 pub struct StageLayout {
+    /// From 1.
+    pub number: usize,
     pub slug: String,
     /// For each of the stage's columns, its name in the work table.
     pub columns: Vec<String>,
@@ -122,6 +124,7 @@ impl StageLayout {
         let is_stored = plan.settings.extra_columns.contains(&ExtraColumn::AppliedDate);
         Self {
             slug: slugs.claim(&stage.full_name),
+            number: slugs.count(),
             columns: stage.columns.iter().enumerate().map(name).collect(),
             keys: vec![None; stage.keys.len()],
             counts: Vec::new(),

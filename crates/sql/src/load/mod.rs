@@ -58,8 +58,8 @@ impl<'a> Writer<'a> {
         let (queries, staged): (Vec<StageIx>, Vec<StageIx>) =
             stages.iter().partition(|it| self.plan.stages[**it].query.is_some());
         builder.wave(&staged, "");
-        for query in queries {
-            builder.wave(&[query], &format!("_from_{}", self.stages[query].slug));
+        for (index, query) in queries.into_iter().enumerate() {
+            builder.wave(&[query], &format!("_wave_{}", index + 2));
         }
         builder.empty_rows();
         let mut last = Block::default();
@@ -84,6 +84,7 @@ impl<'a> Writer<'a> {
                 parent,
                 table: plan.table(parent),
                 feeds: plan.feeds(parent).iter().collect(),
+                slug: self.slug(plan.table(parent)).into(),
             };
             stages.extend(load.feeds.iter().map(|feed| feed.stage));
             blocks.push((format!("Load {}", load.table.object.name), load.block()));
@@ -150,8 +151,10 @@ impl<'a> Builder<'_, 'a> {
             if let (Parent::Link(link), true) = (parent, writer.has_sequence_keys()) {
                 needs.extend(plan.links[link].ends.iter().map(|end| self.parents[&end.target]));
             }
-            let load = ParentLoad { writer, parent, table: plan.table(parent), feeds };
-            let name = format!("load_{}{suffix}", writer.slug(load.table));
+            let table = plan.table(parent);
+            let slug = format!("{}{suffix}", writer.slug(table));
+            let load = ParentLoad { writer, parent, table, feeds, slug };
+            let name = format!("load_{}", load.slug);
             let step =
                 self.add(name, format!("Load {}", load.table.object.name), needs, load.block());
             self.parents.insert(parent, step);

@@ -19,6 +19,8 @@ pub struct ParentLoad<'w, 'a> {
     pub table: &'a Table,
     /// Those that this step reads, best first.
     pub feeds: Vec<&'a Feed>,
+    /// Names its work tables. A table that a query feeds too is loaded by more than one step.
+    pub slug: String,
 }
 
 impl<'a> ParentLoad<'_, 'a> {
@@ -41,7 +43,7 @@ impl<'a> ParentLoad<'_, 'a> {
         let candidates = steps.add("candidates", candidates);
         let mut new = self.best(&mut steps, &candidates);
         if let Some(table) = self.early_keys() {
-            let name = format!("dv_new_{}", self.writer.slug(self.table));
+            let name = format!("dv_new_{}", self.slug);
             new = block.work(
                 "Find the keys that are new.",
                 name,
@@ -131,7 +133,7 @@ impl<'a> ParentLoad<'_, 'a> {
         let differing =
             Select::from(all.aliased("b")).keep("b", &key).group_by(vec![format!("b.{KEY}")]);
         let query = steps.finish(differing.having("COUNT(DISTINCT b.dv_state) > 1"));
-        let name = format!("dv_conflicts_{}", writer.slug(self.table));
+        let name = format!("dv_conflicts_{}", self.slug);
         Some(block.work(
             "An event never changes: find the keys that have two payloads.",
             name,

@@ -72,7 +72,12 @@ impl<'a> Batch<'_, 'a> {
     fn guard_share(&self, block: &mut Block<'a>, target: &Table, steps: &Steps, faulty: &str) {
         let Some(percent) = self.writer.plan.settings.max_reject_percent else { return };
         let count = Select::from(faulty).column("dv_count", "COUNT(*)");
-        let name = format!("dv_faulty_{}_{}", block.0.len() + 1, self.writer.slug(target));
+        let name = format!(
+            "dv_faulty_{}_{}_{}",
+            self.layout.number,
+            block.0.len() + 1,
+            self.writer.slug(target)
+        );
         let faulty = block.work(
             "Count the rows that cannot be loaded.",
             name,

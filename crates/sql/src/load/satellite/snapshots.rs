@@ -1,73 +1,82 @@
-//! Full snapshots that a batch column dates. The satellite and the list of loaded batches say what
-//! each earlier snapshot held, so nothing more needs remembering.
+//! Full snapshots that a batch column dates. The satellite itself says what each earlier snapshot
+//! held, so a load remembers only which were delivered (under the zero key), and the subjects that
+//! one had rows for but gave no state.
+
+use vaultwright_plan::Table;
 
 use super::timeline::BEFORE;
 use super::{GUARDED_KEYS, SatelliteLoad};
-use crate::query::{Rel, Select, Steps, ascending, descending, flag, matching};
+use crate::query::{Rel, Select, Steps, ascending, descending, flag, matching, not_exists};
 use crate::satellite::{KEY, STATE};
 use crate::script::Block;
 
 const IS_NEW: &str = "dv_is_new";
 
 impl<'a> SatelliteLoad<'_, 'a> {
-    pub(super) fn timeline_of_snapshots(&self, block: &mut Block<'a>, rows: &Rel) -> Rel {
-        let (subject, point, batch) = (self.subject(), self.point(), self.shape.start());
+    pub(super) fn timeline_of_snapshots(
+        &self,
+        block: &mut Block<'a>,
+        seen: &'a Table,
+        rows: &Rel,
+    ) -> Rel {
+        let (subject, point) = (self.subject(), self.point());
         let mut steps = Steps::default();
         let known = self.stored_states(&mut steps);
         let of = |rel: &Rel| Select::from(rel.aliased("b")).keep("b", &subject);
         let either = steps.add("either", vec![of(&known), of(rows)]);
         let subjects = steps.add("subjects", either.select("b").distinct());
-        let staged_batch = self.staged_point().pop().expect("a dated snapshot has a batch").1;
-        let batches = steps.add("batches", self.placed().distinct().column(&batch, staged_batch));
-        let each_subject_at = |moments: &Rel| {
-            let pairs =
-                Select::from(subjects.aliased("u")).keep("u", &subject).keep("m", &moments.columns);
-            pairs.clause(format!("CROSS JOIN {}", moments.aliased("m")))
-        };
-
-        let expected = steps.add("expected", each_subject_at(&batches));
+        let batches = steps.add("batches", self.delivered_batches());
+        let expected = steps.add("expected", self.each_at_each(&subjects, &batches));
         let absent = (expected.select("e").column(STATE, self.no_point_state()))
             .filter(format!("NOT {}", self.is_delivered("e", &point)));
-
-        // A late snapshot must not outlast the loaded one after it, which held what stood then.
-        let followers = self.followers(&mut steps, &batches);
-        let earlier =
-            [matching("k", "u", &subject), vec![format!("k.{batch} <= m.{batch}")]].concat();
-        let stood = each_subject_at(&followers).left_join(&known.aliased("k"), &earlier);
-        let stood = steps.add(
-            "stood",
-            stood.column(STATE, "k.dv_state").column("dv_since", format!("k.{batch}")),
-        );
-        let carried = steps.add("carried", stood.first(&point, descending(["dv_since"])));
+        let carried = self.later_states(&mut steps, seen, [&known, &subjects, &batches]);
 
         let old = |rel: &Rel| {
             Select::from(rel.aliased("b")).keep("b", &self.stated_point()).column(IS_NEW, "0")
         };
-        let all = vec![
-            self.points_of(rows).column(IS_NEW, "1"),
-            absent.column(IS_NEW, "1"),
-            old(&known),
-            old(&carried),
-        ];
-        let all = steps.add("points", all);
+        let new = [self.points_of(rows), absent].map(|points| points.column(IS_NEW, "1"));
+        let all = steps.add("points", [new, [old(&known), old(&carried)]].concat());
         let points = steps.add("merged", all.first(&point, descending([IS_NEW])));
         let timeline = self.store_timeline(block, steps, &points);
+        self.guard_snapshots(block, &timeline);
 
-        let ended = format!("SUM({})", flag(&format!("b.{STATE} IS NULL")));
-        let cut_short = Select::from(timeline.aliased("b"))
-            .keep("b", std::slice::from_ref(&batch))
-            .filters([format!("b.{IS_NEW} = 1"), format!("b.{BEFORE} IS NOT NULL")])
-            .group_by(vec![format!("b.{batch}")])
-            .having(format!("COUNT(*) >= {GUARDED_KEYS} AND 2 * {ended} > COUNT(*)"));
-        self.guard_mass_delete(block, format!("EXISTS {}", cut_short.nested()));
+        let mut steps = Steps::default();
+        let undecided = (self.placed().distinct().columns(self.staged_point()))
+            .filter(not_exists(&rows.aliased("r"), &self.is_at("r", &point)));
+        let marks = steps.add("marks", vec![self.delivered_batches(), undecided]);
+        self.remember(
+            block,
+            "Remember the snapshots, and the keys that they left undecided.",
+            seen,
+            steps,
+            &marks,
+        );
         timeline
     }
 
+    fn zero_subject(&self) -> String {
+        if self.is_driven() { self.writer.digests.zero_identity() } else { self.writer.zero_key() }
+    }
+
+    /// The zero key's point for each batch that has a keyed row.
+    fn delivered_batches(&self) -> Select {
+        self.placed()
+            .distinct()
+            .columns(self.staged_point())
+            .column(&self.subject()[0], self.zero_subject())
+    }
+
+    fn each_at_each(&self, subjects: &Rel, batches: &Rel) -> Select {
+        subjects
+            .select("u")
+            .keep("m", &self.shape.order())
+            .clause(format!("CROSS JOIN {}", batches.aliased("m")))
+    }
+
     fn no_point_state(&self) -> String {
-        if self.is_driven() {
-            self.writer.null(self.shape.table.columns[0].column_type)
-        } else {
-            self.shape.no_state()
+        match self.is_driven() {
+            true => self.writer.null(self.shape.table.columns[0].column_type),
+            false => self.shape.no_state(),
         }
     }
 
@@ -85,22 +94,51 @@ impl<'a> SatelliteLoad<'_, 'a> {
         steps.add("known", partners.first(&self.point(), ascending(["dv_ended"])))
     }
 
-    /// For each new batch, the loaded one that comes next, if any.
-    fn followers(&self, steps: &mut Steps, batches: &Rel) -> Rel {
-        let (writer, batch) = (self.writer, self.shape.start());
-        let loaded = self
-            .batch
-            .stage
-            .batches
-            .as_ref()
-            .expect("a stage with a batch column remembers its batches");
-        let later = writer.at("l", loaded, "dv_batch");
-        let pairs = Select::from(batches.aliased("b"))
-            .column("dv_new", format!("b.{batch}"))
-            .column(&batch, &later)
-            .join(&writer.aliased(loaded, "l"), &[format!("{later} > b.{batch}")]);
-        let pairs = steps.add("later", pairs);
-        let next = steps.add("next_loaded", pairs.first(&["dv_new".into()], ascending([&batch])));
-        steps.add("followers", Select::from(next.aliased("b")).distinct().keep("b", &[batch]))
+    /// A late snapshot must not outlast the next loaded one that gave its subject a state, which is
+    /// the state that stood there until now.
+    fn later_states(
+        &self,
+        steps: &mut Steps,
+        seen: &Table,
+        [known, subjects, batches]: [&Rel; 3],
+    ) -> Rel {
+        let (subject, point, batch) = (self.subject(), self.point(), self.shape.start());
+        let marks = steps.add("seen", self.seen_points(seen));
+        let is_batch = |alias: &str| format!("{alias}.{} = {}", subject[0], self.zero_subject());
+        let undecided = marks.select("b").filter(format!("NOT ({})", is_batch("b")));
+        let starts = steps.add("starts", vec![batches.select("b"), undecided]);
+        let later = [is_batch("l"), format!("l.{batch} > b.{batch}")];
+        let later = starts
+            .select("b")
+            .column("dv_later", format!("l.{batch}"))
+            .join(&marks.aliased("l"), &later);
+        let later = steps.add("later", later);
+        let next = steps.add("next_loaded", later.first(&point, ascending(["dv_later"])));
+        let moved = Select::from(next.aliased("b"))
+            .distinct()
+            .keep("b", &subject)
+            .column(&batch, "b.dv_later");
+        let followers = steps.add("followers", moved.clone().filter(is_batch("b")));
+        let of_undecided = moved.filter(format!("NOT ({})", is_batch("b")));
+        let pairs = steps.add("pairs", vec![self.each_at_each(subjects, &followers), of_undecided]);
+
+        let earlier =
+            [matching("k", "b", &subject), vec![format!("k.{batch} <= b.{batch}")]].concat();
+        let stood = (pairs.select("b").left_join(&known.aliased("k"), &earlier))
+            .column(STATE, format!("k.{STATE}"))
+            .column("dv_since", format!("k.{batch}"))
+            .filter(not_exists(&marks.aliased("m"), &matching("m", "b", &point)));
+        let stood = steps.add("stood", stood);
+        steps.add("carried", stood.first(&point, descending(["dv_since"])))
+    }
+
+    fn guard_snapshots(&self, block: &mut Block<'a>, timeline: &Rel) {
+        let ended = format!("SUM({})", flag(&format!("b.{STATE} IS NULL")));
+        let cut_short = Select::from(timeline.aliased("b"))
+            .keep("b", &self.shape.order())
+            .filters([format!("b.{IS_NEW} = 1"), format!("b.{BEFORE} IS NOT NULL")])
+            .group_by(vec![format!("b.{}", self.shape.start())])
+            .having(format!("COUNT(*) >= {GUARDED_KEYS} AND 2 * {ended} > COUNT(*)"));
+        self.guard_mass_delete(block, format!("EXISTS {}", cut_short.nested()));
     }
 }

@@ -27,9 +27,11 @@ impl<'a> SatelliteLoad<'_, 'a> {
             steps.finish_with_last(),
             &self.subject(),
         );
-        let timeline = match &self.satellite.seen {
-            Some(seen) => self.timeline_of_changes(block, seen, &rows),
-            None => self.timeline_of_snapshots(block, &rows),
+        let seen =
+            self.satellite.seen.as_ref().expect("a satellite with an order remembers what it saw");
+        let timeline = match self.batch.stage.is_full {
+            true => self.timeline_of_snapshots(block, seen, &rows),
+            false => self.timeline_of_changes(block, seen, &rows),
         };
         let mut steps = Steps::default();
         let stored = self.standing_rows(&mut steps, Some(&timeline));
@@ -83,16 +85,40 @@ impl<'a> SatelliteLoad<'_, 'a> {
         exists(&among.aliased("b"), &same)
     }
 
+    pub(super) fn seen_points(&self, seen: &Table) -> Select {
+        let columns = self
+            .point_roles()
+            .into_iter()
+            .map(|(role, name)| (name, self.writer.at("t", seen, role)));
+        Select::from(self.writer.aliased(seen, "t")).columns(columns)
+    }
+
+    pub(super) fn remember(
+        &self,
+        block: &mut Block<'a>,
+        comment: &str,
+        seen: &'a Table,
+        steps: Steps,
+        points: &Rel,
+    ) {
+        let roles = self.point_roles();
+        let rows =
+            self.writer.row(Select::from(points.aliased("b")), seen, |column| match column.role {
+                Role::Own(_) => Some(format!("b.{STATE}")),
+                role => roles.iter().find(|it| it.0 == role).map(|(_, name)| format!("b.{name}")),
+            });
+        block.add(
+            comment,
+            Statement::Load { table: seen, query: steps.finish(rows), rejects: Vec::new() },
+        );
+    }
+
     /// Remembers the points that are news, and gives the whole timeline of their subjects.
     fn timeline_of_changes(&self, block: &mut Block<'a>, seen: &'a Table, rows: &Rel) -> Rel {
         let writer = self.writer;
         let known = |steps: &mut Steps, among: &Rel| {
-            let points = Select::from(writer.aliased(seen, "t"))
-                .columns(
-                    self.point_roles()
-                        .into_iter()
-                        .map(|(role, name)| (name, writer.at("t", seen, role))),
-                )
+            let points = self
+                .seen_points(seen)
                 .column(STATE, writer.at("t", seen, "dv_state"))
                 .column(LOADED, writer.at("t", seen, Slot::LoadDate))
                 .filter(self.has_subject_in(seen, among));
@@ -115,16 +141,7 @@ impl<'a> SatelliteLoad<'_, 'a> {
             &self.subject(),
         );
 
-        let roles = self.point_roles();
-        let remembered =
-            writer.row(Select::from(news.aliased("b")), seen, |column| match column.role {
-                Role::Own(_) => Some(format!("b.{STATE}")),
-                role => roles.iter().find(|it| it.0 == role).map(|(_, name)| format!("b.{name}")),
-            });
-        block.add(
-            "Remember them, repeats included.",
-            Statement::Load { table: seen, query: remembered.into(), rejects: Vec::new() },
-        );
+        self.remember(block, "Remember them, repeats included.", seen, Steps::default(), &news);
 
         let mut steps = Steps::default();
         let all = known(&mut steps, &news);

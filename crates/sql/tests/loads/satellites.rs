@@ -1,0 +1,130 @@
+//! The kinds of satellite that the random feeds leave out, and reference tables.
+
+use crate::vault::in_each_mode;
+
+fn model(table: &str, satellite: &str) -> String {
+    format!(
+        "
+sources: [{{name: s, tables: [{{name: t, {table} columns: [{{name: id}}, {{name: a}}, {{name: b}}]}}]}}]
+hubs: [{{name: h, key: [id], from: [{{table: s.t, key: [id]}}]}}]
+satellites: [{{name: x, hub: h, from: s.t, {satellite}}}]"
+    )
+}
+
+#[test]
+fn every_change_of_case_blank_or_null_is_a_version() {
+    for hashdiff in [true, false] {
+        in_each_mode(&model("", &format!("hashdiff: {hashdiff}, attributes: [a, b]")), |vault| {
+            let changes = [
+                "'a', null",
+                "'A', null",
+                "'A ', null",
+                "'A ', ''",
+                "'A ', '^^'",
+                "'A ||', '^^'",
+                "'A ', '||^^'",
+                "'a', null",
+            ];
+            let load = |values| {
+                vault.staging(&[("s.t", &format!("('1', {values})"))]) + vault.script("load.sql")
+            };
+            vault.run(&changes.map(load).concat());
+            assert_eq!(
+                vault.rows("select count(*) from vault.sat_x_history"),
+                [changes.len().to_string()]
+            );
+            assert_eq!(vault.faults(), [""; 0]);
+        });
+    }
+}
+
+#[test]
+fn an_attribute_outside_the_hashdiff_makes_no_version_and_no_conflict() {
+    in_each_mode(&model("", "attributes: [a, {name: b, in_hashdiff: false}]"), |vault| {
+        vault.load(&[("s.t", "('1', 'A', 'first')")]);
+        vault.load(&[("s.t", "('1', 'A', 'second'), ('1', 'A', 'third')")]);
+        vault.load(&[("s.t", "('1', 'B', 'fourth')")]);
+        assert_eq!(vault.rows("select a, b from vault.sat_x_history"), ["A first", "B fourth"]);
+        assert_eq!(vault.rows("select id from vault.reject_s_t"), [""; 0]);
+    });
+}
+
+#[test]
+fn a_non_historised_satellite_sets_a_change_aside() {
+    in_each_mode(&model("feed: full,", "kind: non_historised, attributes: [a]"), |vault| {
+        vault.load(&[("s.t", "('1', 'A', null), ('2', 'B', null), ('3', 'C', null)")]);
+        vault.load(&[("s.t", "('1', 'A', null), ('2', 'changed', null), ('4', 'D', null)")]);
+        assert_eq!(vault.rows("select a from vault.sat_x_current"), ["A", "B", "C", "D"]);
+        assert_eq!(vault.rows("select a, dv_reason from vault.reject_s_t"), ["changed conflict"]);
+    });
+}
+
+#[test]
+fn record_tracking_says_when_a_key_was_last_seen() {
+    in_each_mode(
+        &model("deleted_when: {column: b, equals: D},", "kind: record_tracking"),
+        |vault| {
+            vault.load_at(
+                "2030-01-01",
+                &[("s.t", "('1', 'A', null), ('1', 'B', null), ('2', 'A', null)")],
+            );
+            vault.load_at("2030-01-02", &[("s.t", "('1', 'A', null), ('2', 'A', 'D')")]);
+            assert_eq!(
+            vault.rows("select id, cast(dv_valid_from as date), cast(dv_last_seen as date) from vault.sat_x_current join vault.hub_h using (hk_h)"),
+            ["1 2030-01-01 2030-01-02", "2 2030-01-01 2030-01-01"]
+        );
+        },
+    );
+}
+
+#[test]
+fn a_plain_reference_table_shows_present_values_and_can_be_backed_out() {
+    let model = "
+sources: [{name: s, tables: [{name: t, feed: full, columns: [{name: code}, {name: label}]}]}]
+references:
+  - {name: plain, key: [code], from: [{table: s.t, key: [code]}], attributes: [label]}
+  - {name: kept, key: [code], from: [{table: s.t, key: [code]}]}
+satellites: [{name: kept, reference: kept, from: s.t, attributes: [label]}]";
+    in_each_mode(model, |vault| {
+        let present = || {
+            vault.rows("select code, label from vault.ref_plain where record_source <> 'SYSTEM'")
+        };
+        vault.load(&[("s.t", "('CZ', 'Czech Republic'), ('YU', 'Yugoslavia')")]);
+        vault.load(&[("s.t", "('CZ', 'Czechia'), ('RS', 'Serbia')")]);
+        assert_eq!(present(), ["CZ Czechia", "RS Serbia", "YU Yugoslavia"]);
+        assert_eq!(
+            vault.rows("select label from vault.sat_kept_history"),
+            ["-", "Czech Republic", "Czechia", "Serbia", "Yugoslavia"]
+        );
+        vault.run(vault.script("undo.sql"));
+        assert_eq!(present(), ["CZ Czech Republic", "YU Yugoslavia"]);
+    });
+}
+
+#[test]
+fn a_query_feeds_the_business_vault_from_the_same_load() {
+    let model = "
+sources:
+  - {name: s, tables: [{name: t, columns: [{name: id}, {name: a}]}]}
+  - name: rules
+    tables:
+      - name: shout
+        query: \"select id, upper(a) || '\\n  !' as loud from vault.sat_x_current join vault.hub_h using (hk_h) -- all\\n;\"
+        columns: [{name: id}, {name: loud}]
+hubs: [{name: h, key: [id], from: [{table: s.t, key: [id]}]}]
+satellites:
+  - {name: x, hub: h, from: s.t, attributes: [a]}
+  - {name: y, derived: true, hub: h, from: rules.shout, key: [id], attributes: [loud]}";
+    in_each_mode(model, |vault| {
+        vault.load(&[("s.t", "('1', 'a')")]);
+        vault.load(&[("s.t", "('1', 'b'), ('2', 'c')")]);
+        assert_eq!(
+            vault.rows("select loud from vault.sat_y_history"),
+            ["A\n  !", "B\n  !", "C\n  !"]
+        );
+        assert_eq!(
+            vault.rows("select sum(rows_added) from vault.load_log where target = 'hub_h'"),
+            ["2"]
+        );
+    });
+}
