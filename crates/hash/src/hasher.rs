@@ -15,6 +15,8 @@ pub struct Hasher {
     pub stage: StageIx,
     pub scheme: Scheme,
     pub outputs: Vec<Output>,
+    /// The plan is made up, since the model does not use the table yet.
+    pub is_trial: bool,
 }
 
 /// A column of digests.
@@ -54,7 +56,7 @@ impl Digests {
 impl Hasher {
     pub fn new(plan: Arc<Plan>, stage: StageIx) -> Self {
         let scheme = Scheme::of(&plan.settings, plan.settings.target);
-        let mut hasher = Self { plan, stage, scheme, outputs: Vec::new() };
+        let mut hasher = Self { plan, stage, scheme, outputs: Vec::new(), is_trial: false };
         for (wanted, subject) in subjects(&hasher.plan, stage) {
             let outputs = &hasher.outputs;
             if outputs.iter().all(|it| it.name != wanted || it.subject != subject) {

@@ -5,14 +5,19 @@
 
 mod derive;
 mod digest;
+mod explain;
 mod hasher;
 mod input;
+mod knobs;
+pub mod lab;
 mod lanes;
 mod method;
 mod step;
 
 pub use derive::{Gap, Values};
 pub use digest::{Digest, digest};
+pub use explain::{Explanation, Match, explain};
 pub use hasher::{Digests, Hasher, Output, Subject};
+pub use knobs::{KNOBS, Knob};
 pub use method::{Member, Method, Scheme, Value};
 pub use step::{Piece, Step};

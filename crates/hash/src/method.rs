@@ -7,7 +7,7 @@ use vaultwright_model::recipe::{
 use vaultwright_model::{Algorithm, DataType, Name, Settings, Target};
 use vaultwright_plan::{Key, KeyIx, Part, Stage, Stored};
 
-use crate::{Piece, Step};
+use crate::{Digest, Piece, Step};
 
 /// Everything that decides a digest's value.
 #[derive(Clone, Debug, PartialEq)]
@@ -102,6 +102,16 @@ impl Scheme {
         }
         let members = vec![Member::Values(values)];
         self.method(members, rules.drop_trailing_nulls, rules.nulls_make_zero_hashdiff)
+    }
+
+    /// The hashdiff of a multi-active key's whole set, with its input: the members' hashdiffs in
+    /// hex, sorted, each once.
+    pub fn set_digest(&self, mut members: Vec<Digest>) -> (String, Digest) {
+        members.sort_unstable();
+        members.dedup();
+        let input: String = members.iter().map(Digest::to_string).collect();
+        let digest = crate::digest(self.algorithm, input.as_bytes());
+        (input, digest)
     }
 
     fn key_values(&self, stage: &Stage, key: KeyIx) -> Member {

@@ -63,19 +63,24 @@ impl Sheet {
         Self::gather(Reader::open(bytes, options, expected)?)
     }
 
-    pub fn gather(reader: Reader<impl std::io::Read>) -> Result<Self, ReadError> {
-        let mut sheet = Self { layout: reader.layout().clone(), batches: Vec::new() };
-        let most = MAX_ROWS.min(MAX_CELLS / sheet.layout.names.len());
-        let mut rows = 0;
-        for batch in reader {
-            let batch = batch?;
-            rows += batch.len();
-            if rows > most {
-                return Err(too_large(&format!("{most} lines of this width")));
-            }
-            sheet.batches.push(batch);
-        }
+    pub(crate) fn gather(mut reader: Reader<impl std::io::Read>) -> Result<Self, ReadError> {
+        let mut sheet = Self::new(reader.layout().clone());
+        reader.try_for_each(|batch| sheet.push(batch?))?;
         Ok(sheet)
+    }
+
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, batches: Vec::new() }
+    }
+
+    pub fn push(&mut self, batch: Batch) -> Result<(), ReadError> {
+        let most = MAX_ROWS.min(MAX_CELLS / self.layout.names.len());
+        self.batches.push(batch);
+        if self.len() > most {
+            Err(too_large(&format!("{most} lines of this width")))
+        } else {
+            Ok(())
+        }
     }
 
     pub fn names(&self) -> &[Name] {

@@ -1,0 +1,47 @@
+//! The page's web worker. A job is a struct that implements [`Job`] and is listed in `dispatch`.
+//! The page links only the jobs' types, so what they use adds nothing to its size.
+
+mod context;
+pub mod lab;
+mod wire;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use context::{Context, Failure};
+pub use wire::{Codec, Reply, Request, Worker, serve};
+
+pub trait Job: Serialize + DeserializeOwned {
+    type Answer: Serialize + DeserializeOwned;
+
+    /// Runs in the worker. A long job calls [`Context::progress`] often.
+    fn run(self, context: &Context) -> impl Future<Output = Result<Self::Answer, Failure>>;
+
+    fn kind() -> &'static str {
+        std::any::type_name::<Self>()
+    }
+}
+
+/// Runs the job of that kind. Both the job and its outcome are JSON.
+async fn dispatch(kind: &str, job: &str, context: &Context) -> Result<String, Failure> {
+    macro_rules! jobs {
+        ($($job:ty,)*) => {$(
+            if kind == <$job>::kind() {
+                let job: $job = serde_json::from_str(job).map_err(Failure::other)?;
+                return serde_json::to_string(&job.run(context).await?).map_err(Failure::other);
+            }
+        )*};
+    }
+    jobs! {
+        lab::Peek,
+        lab::Open,
+        lab::Forget,
+        lab::Lines,
+        lab::Steps,
+        lab::Explain,
+        lab::Check,
+        lab::Compare,
+        lab::Export,
+    }
+    Err(Failure::other("The page was updated; reload it."))
+}
