@@ -39,6 +39,8 @@ pub struct Diagram {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Note {
+    #[serde(skip)]
+    pub id: Id,
     pub text: Name,
     pub at: Point,
 }

@@ -1,0 +1,154 @@
+//! What lies over the scene and changes from frame to frame: selection, handles and gestures.
+
+use super::boxes::outline;
+use super::{Drawing, FAR, Ink, Mark, NEAR, Shape, Stroke};
+use crate::gesture::{Carried, Gesture, Moving};
+use crate::hit::{HANDLE_RADIUS, Hit};
+use crate::notation::Corners;
+use crate::route::{Lane, direct, port, route};
+use crate::{Board, Card, Cargo, Node, Rect, Scene, Tie, icon, vec2};
+
+impl Board {
+    pub fn overlay(&self) -> Drawing {
+        let mut drawing = Drawing::new(self.camera.zoom);
+        let seen = self.seen().grown(self.seen().size().x / 2.0);
+        if let Gesture::Moving(moving) = &self.gesture {
+            drawing.moving(&self.scene, moving, seen);
+            return drawing;
+        }
+        for edge in
+            self.scene.edges.iter().filter(|it| Some(&it.connection) == self.chosen_edge.as_ref())
+        {
+            drawing.edge(&edge.connection.tie, &edge.path, Some(Ink::Accent));
+            drawing.role(&edge.connection.tie, &edge.path, edge.lane);
+            drawing.add(Mark::Line(
+                Shape::line(&edge.path),
+                Stroke::solid(Ink::AccentWash, drawing.pixels(10.0)),
+            ));
+        }
+        let selected = self.selection.iter().filter_map(|id| self.scene.node(*id));
+        for node in selected.filter(|node| node.rect.touches(seen) && self.chosen_edge.is_none()) {
+            drawing.ring(node, node.rect, Ink::Accent);
+        }
+        match &self.gesture {
+            Gesture::Idle | Gesture::Pressed { .. } => drawing.hover(self),
+            Gesture::Marquee { from, to, .. } => {
+                let stroke = Stroke::solid(Ink::Accent, drawing.pixels(1.0));
+                drawing.outlined(
+                    Shape::Rect(Rect::between(*from, *to), 0.0),
+                    Ink::AccentWash,
+                    stroke,
+                );
+            }
+            Gesture::Carrying(carried) => drawing.carried(&self.scene, carried),
+            Gesture::Moving(_) | Gesture::Panning { .. } => {}
+        }
+        drawing
+    }
+}
+
+impl Drawing {
+    fn ring(&mut self, node: &Node, rect: Rect, ink: Ink) {
+        let gap = self.pixels(1.5).max(3.0);
+        let corners = match node.card.symbol.look().corners {
+            _ if self.zoom < FAR => Corners::Round(0.0),
+            Corners::Round(radius) => Corners::Round(radius + gap),
+            Corners::Cut(size) => Corners::Cut(size + gap * 0.6),
+        };
+        self.add(Mark::Line(
+            outline(rect.grown(gap), corners, false),
+            Stroke::solid(ink, self.pixels(2.0)),
+        ));
+        if self.zoom >= FAR {
+            self.badges(node, rect);
+        }
+    }
+
+    fn hover(&mut self, board: &Board) {
+        if let Some(node) = board.with_handles() {
+            for centre in board.handles(node.rect) {
+                let radius = self.pixels(HANDLE_RADIUS);
+                let is_hot = matches!(board.hover, Hit::Handle(_, at) if at == centre);
+                let (fill, sign) =
+                    if is_hot { (Ink::Accent, Ink::Reverse) } else { (Ink::Surface, Ink::Accent) };
+                self.outlined(
+                    Shape::circle(centre, radius),
+                    fill,
+                    Stroke::solid(Ink::Accent, self.pixels(1.0)),
+                );
+                self.add(Mark::icon(icon::PLUS, centre, radius * 2.0, sign));
+            }
+        }
+        if let Hit::Row { id, row, on_grip } = board.hover
+            && let Some(node) = board.scene.node(id).filter(|_| self.zoom >= NEAR)
+        {
+            let row = Card::row_rect(node.rect, row);
+            let grip = row.min + vec2(19.0, 10.0);
+            self.add(Mark::Fill(Shape::Rect(Rect::point(grip).grown(8.0), 4.0), Ink::Surface));
+            self.add(Mark::icon(
+                icon::GRIP,
+                grip,
+                14.0,
+                if on_grip { Ink::Accent } else { Ink::Edge },
+            ));
+        }
+    }
+
+    fn moving(&mut self, scene: &Scene, moving: &Moving, seen: Rect) {
+        let terminal = |id| {
+            let number = scene.number(id)?;
+            let rect = scene.nodes[number].rect;
+            Some((number, if moving.ids.contains(&id) { rect.moved(moving.by) } else { rect }))
+        };
+        for edge in moving.edges.iter().map(|number| &scene.edges[*number]) {
+            let (target, owner) = (edge.connection.target, edge.connection.owner);
+            let (Some(from), Some(to)) = (terminal(target), terminal(owner)) else { continue };
+            let path = if moving.ids.contains(&target) && moving.ids.contains(&owner) {
+                edge.path.iter().map(|at| *at + moving.by).collect()
+            } else if moving.copies {
+                continue;
+            } else if moving.ids.len() == 1 && self.zoom >= FAR {
+                route(from, to, edge.lane, &scene.index)
+            } else {
+                direct(from.1, to.1, edge.lane).into()
+            };
+            self.edge(&edge.connection.tie, &path, None);
+            self.role(&edge.connection.tie, &path, edge.lane);
+        }
+        for node in scene
+            .nodes_in(seen.moved(moving.by * -1.0))
+            .filter(|node| moving.ids.contains(&node.id))
+        {
+            self.node(node, node.rect.moved(moving.by));
+            self.ring(node, node.rect.moved(moving.by), Ink::Accent);
+        }
+        for guide in &moving.guides {
+            self.add(Mark::Line(Shape::line(guide), Stroke::solid(Ink::Guide, self.pixels(1.0))));
+        }
+    }
+
+    fn carried(&mut self, scene: &Scene, carried: &Carried) {
+        let Some(at) = carried.at else { return };
+        let ink = if carried.verdict.is_ok() { Ink::Accent } else { Ink::Error };
+        let target = carried.target.and_then(|id| scene.node(id));
+        if let Some(node) = target {
+            self.ring(node, node.rect, ink);
+        }
+        let created = carried.verdict.as_ref().ok().and_then(|change| change.created.as_ref());
+        let ghost =
+            created.filter(|_| target.is_none()).map(|card| (card, Rect::around(at, card.size)));
+        if let Cargo::Connection(id) = carried.cargo
+            && let Some(source) = scene.node(id)
+        {
+            let end = target.map(|node| node.rect).or(ghost.map(|it| it.1));
+            let path = match end.filter(|end| !end.touches(source.rect)) {
+                Some(end) => direct(source.rect, end, Lane::ONLY),
+                None => [port(source.rect, at, Lane::ONLY), at],
+            };
+            self.edge(&Tie::Parent, &path, Some(ink));
+        }
+        if let Some((card, rect)) = ghost {
+            self.card(card, rect);
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Gives each entity a cell, then tries seeded swaps that shorten edges and clear their way.
+//!
+//! Edges are traced on a raster twice as fine as the grid. A point that two edges share is a
+//! crossing, and one that holds a box is a detour, so a move is judged in the time it takes to
+//! trace its own edges. All is in integers, so every platform finds the same layout.
+
+use super::{Graph, spread::spread};
+use crate::{Rect, Vec2, vec2};
+
+type Cell = [i32; 2];
+
+/// The share of cells that hold a box.
+const DENSITY: f64 = 0.62;
+/// Columns for each row. Cells are wide, so this makes the whole about as wide as a screen.
+const SHAPE: f64 = 1.05;
+const CROSSING: i32 = 45;
+const DETOUR: i32 = 70;
+const MOVES_EACH: usize = 2500;
+const MAX_MOVES: usize = 120_000;
+
+struct Grid<'a> {
+    graph: &'a Graph,
+    size: Cell,
+    cells: Vec<Cell>,
+    /// For each point of the raster, the box on it and the number of edges through it.
+    boxes: Vec<Option<u32>>,
+    traffic: Vec<i32>,
+}
+
+impl Grid<'_> {
+    fn point(&self, [x, y]: [i32; 2]) -> usize {
+        (y * 2 * self.size[0] + x) as usize
+    }
+
+    fn centre(&self, [column, row]: Cell) -> usize {
+        self.point([2 * column, 2 * row])
+    }
+
+    fn holds(&self, [column, row]: Cell) -> bool {
+        (0..self.size[0]).contains(&column) && (0..self.size[1]).contains(&row)
+    }
+
+    /// Lays (`sign` 1) or lifts (-1) an edge, and returns the change in cost.
+    fn trace(&mut self, one: usize, other: usize, pull: i32, sign: i32) -> i32 {
+        let ([x, y], to) = (self.cells[one.min(other)], self.cells[one.max(other)]);
+        let (dx, dy) = (to[0] - x, to[1] - y);
+        let (long, short) = (dx.abs().max(dy.abs()), dx.abs().min(dy.abs()));
+        let mut cost = pull * (10 * long + 5 * short + dx.abs() + 4 * (long - 1).min(4));
+        // Sixteen binary places, starting from a half so that the shift rounds.
+        let step = [(dx << 16) / long, (dy << 16) / long];
+        let mut at = [(x << 17) + (1 << 15), (y << 17) + (1 << 15)];
+        for _ in 1..2 * long {
+            at = [at[0] + step[0], at[1] + step[1]];
+            let point = self.point([at[0] >> 16, at[1] >> 16]);
+            let others = self.traffic[point] + sign.min(0);
+            self.traffic[point] += sign;
+            cost += CROSSING * others + DETOUR * i32::from(self.boxes[point].is_some());
+        }
+        sign * cost
+    }
+
+    /// Lays or lifts the edges of `node`, but for one to `except`.
+    fn trace_all(&mut self, node: usize, except: Option<usize>, sign: i32) -> i32 {
+        let graph = self.graph;
+        let ties = graph.ties[node].iter().filter(|(other, _)| Some(*other) != except);
+        ties.map(|&(other, pull)| self.trace(node, other, pull, sign)).sum()
+    }
+
+    /// What it costs to have a box in that cell: the edges in its way, and a slight pull inwards.
+    fn rent(&self, cell: Cell) -> i32 {
+        let off_centre = |axis: usize| (2 * cell[axis] + 1 - self.size[axis]).abs();
+        DETOUR * self.traffic[self.centre(cell)] + off_centre(0) + off_centre(1)
+    }
+
+    /// Moves `node` to `to`, and what was there to where `node` was. Returns the change in cost.
+    fn swap(&mut self, node: usize, to: Cell) -> i32 {
+        let from = self.cells[node];
+        let (vacated, entered) = (self.centre(from), self.centre(to));
+        let other = self.boxes[entered].map(|other| other as usize);
+        let trace_both = |grid: &mut Self, sign| {
+            grid.trace_all(node, None, sign)
+                + other.map_or(0, |it| grid.trace_all(it, Some(node), sign))
+        };
+        let mut change = trace_both(self, -1);
+        self.boxes.swap(vacated, entered);
+        self.cells[node] = to;
+        match other {
+            Some(other) => self.cells[other] = from,
+            None => change += self.rent(to) - self.rent(from),
+        }
+        change + trace_both(self, 1)
+    }
+
+    fn claim_near(&mut self, node: usize, [x, y]: Cell) {
+        let rings = (0..self.size[0] + self.size[1]).flat_map(|ring| {
+            (-ring..=ring).flat_map(move |i| {
+                [[x + i, y + ring], [x + i, y - ring], [x + ring, y + i], [x - ring, y + i]]
+            })
+        });
+        let mut free =
+            rings.filter(|cell| self.holds(*cell) && self.boxes[self.centre(*cell)].is_none());
+        let cell = free.next().expect("the grid has more cells than boxes");
+        let point = self.centre(cell);
+        (self.cells[node], self.boxes[point]) = (cell, Some(node as u32));
+    }
+
+    /// Takes any move that costs less than a threshold, which falls to nothing.
+    fn improve(&mut self) {
+        let count = self.cells.len();
+        let moves = (count * MOVES_EACH).min(MAX_MOVES);
+        // A large model has few moves for each box, and could not mend what a high one broke.
+        let first_threshold = (moves / count / 4).min(110);
+        let mut random = fastrand::Rng::with_seed(1);
+        for left in (0..moves).rev() {
+            let node = random.u32(..count as u32) as usize;
+            let (from, ties) = (self.cells[node], &self.graph.ties[node]);
+            let [x, y] = match ties.len() as u32 {
+                known @ 1.. if random.u8(..4) > 0 => {
+                    self.cells[ties[random.u32(..known) as usize].0]
+                }
+                _ => from,
+            };
+            let reach = if random.u8(..4) == 0 { 2 } else { 1 };
+            let to = [x + random.i32(-reach..=reach), y + random.i32(-reach..=reach)];
+            if to != from
+                && self.holds(to)
+                && self.swap(node, to) > (first_threshold * left / moves) as i32
+            {
+                self.swap(node, from);
+            }
+        }
+    }
+}
+
+pub fn arrange(graph: &Graph) -> Vec<Cell> {
+    let count = graph.ties.len();
+    if count == 0 {
+        return Vec::new();
+    }
+    let wanted = count as f64 / DENSITY;
+    let columns = (wanted * SHAPE).sqrt().round();
+    let rows = (wanted / columns).ceil();
+    let points = 4 * (columns * rows) as usize;
+    let mut grid = Grid {
+        graph,
+        size: [columns as i32, rows as i32],
+        cells: vec![[0, 0]; count],
+        boxes: vec![None; points],
+        traffic: vec![0; points],
+    };
+    let spots = spread(graph, Rect::at(Vec2::default(), vec2(columns, rows)));
+    for node in (0..count).filter(|node| graph.parents[*node].is_none()) {
+        grid.claim_near(node, [spots[node].x as i32, spots[node].y as i32]);
+    }
+    for (node, parent) in graph.parents.iter().enumerate() {
+        if let Some(parent) = parent {
+            grid.claim_near(node, grid.cells[*parent]);
+        }
+    }
+    for (node, ties) in graph.ties.iter().enumerate() {
+        for &(other, pull) in ties.iter().filter(|(other, _)| *other < node) {
+            grid.trace(node, other, pull, 1);
+        }
+    }
+    grid.improve();
+    grid.cells
+}

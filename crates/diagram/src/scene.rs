@@ -1,0 +1,295 @@
+//! One diagram of a model, measured and routed: what is drawn, and what the pointer can hit.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use vaultwright_model::{Diagram, Entity, Finding, Id, Model, Point, Severity};
+use vaultwright_plan::{Plan, Role, Table};
+
+use crate::card::Row;
+use crate::connection::{Connection, Tie, connections, neighbourhood};
+use crate::index::Index;
+use crate::route::{Lane, route};
+use crate::{Card, Detail, Rect, Vec2, layout};
+
+/// How far badges, arrowheads and roles reach beyond their box or edge.
+pub const OVERHANG: f64 = 72.0;
+
+/// How the model is being looked at. None of it is saved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct View {
+    pub diagram: usize,
+    pub detail: Detail,
+    /// Unless empty, only these and their neighbours are shown.
+    pub focus: Vec<Id>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub id: Id,
+    /// `None` for a note.
+    pub entity: Option<Entity>,
+    pub card: Arc<Card>,
+    pub rect: Rect,
+    /// Its worst finding, unless that is only a hint.
+    pub fault: Option<Severity>,
+    /// How many of its satellites are folded away.
+    pub folded: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Edge {
+    pub connection: Connection,
+    /// From the target to the owner.
+    pub path: Arc<[Vec2]>,
+    pub bounds: Rect,
+    pub(crate) lane: Lane,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scene {
+    pub view: View,
+    /// From back to front.
+    pub nodes: Vec<Node>,
+    pub edges: Vec<Edge>,
+    /// Of the whole model, shown or not.
+    pub connections: Vec<Connection>,
+    /// Of all that the diagram holds, shown or not, stored or not.
+    pub(crate) places: FxHashMap<Id, Point>,
+    pub(crate) index: Arc<Index>,
+    numbers: FxHashMap<Id, usize>,
+}
+
+impl Node {
+    fn looks_like(&self, other: &Self) -> bool {
+        (self.rect, self.fault, self.folded) == (other.rect, other.fault, other.folded)
+            && (Arc::ptr_eq(&self.card, &other.card) || self.card == other.card)
+    }
+}
+
+fn is_same(one: &Entity, other: &Entity) -> bool {
+    match (one, other) {
+        (Entity::Hub(one), Entity::Hub(other)) => Arc::ptr_eq(one, other),
+        (Entity::Link(one), Entity::Link(other)) => Arc::ptr_eq(one, other),
+        (Entity::Satellite(one), Entity::Satellite(other)) => Arc::ptr_eq(one, other),
+        _ => one == other,
+    }
+}
+
+fn table_card(entity: &Entity, table: &Table) -> Card {
+    let columns = table.columns.iter().map(|column| {
+        let is_key = matches!(column.role, Role::Key | Role::End(_));
+        Row::column(&column.name, column.column_type.to_string().into(), is_key)
+    });
+    Card::physical(entity, &table.object.name, columns.collect())
+}
+
+impl Scene {
+    /// `plan` is needed only for [`Detail::Tables`].
+    pub fn of(model: &Model, plan: Option<&Plan>, view: View) -> Self {
+        Self::default().next(model, plan, &[], view)
+    }
+
+    /// The scene after a change. What this one measured, routed or laid out is kept where it holds.
+    pub fn next(
+        &self,
+        model: &Model,
+        plan: Option<&Plan>,
+        findings: &[Finding],
+        view: View,
+    ) -> Self {
+        let diagram = model.diagrams.get(view.diagram).cloned().unwrap_or_default();
+        let mut scene = Self { view, connections: connections(model), ..Self::default() };
+        scene.find_places(model, &diagram, self);
+        scene.add_nodes(model, &diagram, plan, self);
+        for finding in findings.iter().filter(|finding| finding.severity != Severity::Hint) {
+            if let Some(&number) = finding.subject.and_then(|id| scene.numbers.get(&id)) {
+                let fault = &mut scene.nodes[number].fault;
+                *fault = Some(fault.unwrap_or(finding.severity).min(finding.severity));
+            }
+        }
+        scene.index = if scene.rects().eq(self.rects()) {
+            self.index.clone()
+        } else {
+            Arc::new(Index::of(scene.rects()))
+        };
+        scene.add_edges(self);
+        scene
+    }
+
+    fn rects(&self) -> impl Iterator<Item = Rect> {
+        self.nodes.iter().map(|node| node.rect)
+    }
+
+    fn find_places(&mut self, model: &Model, diagram: &Diagram, before: &Self) {
+        self.places = diagram.places.iter().map(|(id, at)| (*id, *at)).collect();
+        if self.view.diagram > 0 || model.entities().all(|it| self.places.contains_key(&it.id())) {
+            return;
+        }
+        let entities: Vec<Entity> = model.entities().collect();
+        for id in entities.iter().map(Entity::id).filter(|_| before.view.diagram == 0) {
+            if let Some(shown) = before.places.get(&id) {
+                self.places.entry(id).or_insert(*shown);
+            }
+        }
+        self.places.extend(layout::place_rest(&entities, &self.connections, &self.places));
+    }
+
+    fn add_nodes(&mut self, model: &Model, diagram: &Diagram, plan: Option<&Plan>, before: &Self) {
+        let detail = self.view.detail;
+        let near = (!self.view.focus.is_empty())
+            .then(|| neighbourhood(&self.connections, &self.view.focus));
+        let mut hidden = FxHashSet::default();
+        let mut folded: FxHashMap<Id, usize> = FxHashMap::default();
+        for it in self.connections.iter().filter(|it| it.tie == Tie::Parent) {
+            if diagram.folded.contains(&it.target) && self.holds(it.target) && self.holds(it.owner)
+            {
+                hidden.insert(it.owner);
+                *folded.entry(it.target).or_default() += 1;
+            }
+        }
+        let plan = plan.filter(|_| detail == Detail::Tables);
+        let tables: FxHashMap<Id, &Table> =
+            plan.into_iter().flat_map(Plan::entity_tables).collect();
+        let can_reuse = detail == before.view.detail && detail != Detail::Tables;
+        for entity in model.entities() {
+            let id = entity.id();
+            let is_shown =
+                !hidden.contains(&id) && near.as_ref().is_none_or(|near| near.contains(&id));
+            let Some(place) = self.places.get(&id).filter(|_| is_shown) else { continue };
+            let unchanged = |old: &&Node| {
+                can_reuse && old.entity.as_ref().is_some_and(|old| is_same(old, &entity))
+            };
+            let card = match (before.node(id).filter(unchanged), tables.get(&id)) {
+                (Some(old), _) => old.card.clone(),
+                (None, Some(table)) => Arc::new(table_card(&entity, table)),
+                (None, None) => Arc::new(Card::logical(&entity, detail)),
+            };
+            let rect = Rect::at(detail.show(*place), card.size);
+            let folded = folded.get(&id).copied().unwrap_or(0);
+            self.nodes.push(Node { id, entity: Some(entity), card, rect, fault: None, folded });
+        }
+        for note in
+            diagram.notes.iter().filter(|it| near.as_ref().is_none_or(|near| near.contains(&it.id)))
+        {
+            let card = Arc::new(Card::note(note));
+            let rect = Rect::at(detail.show(note.at), card.size);
+            self.nodes.push(Node { id: note.id, entity: None, card, rect, fault: None, folded: 0 });
+        }
+        self.numbers = self.nodes.iter().map(|node| node.id).zip(0..).collect();
+    }
+
+    fn add_edges(&mut self, before: &Self) {
+        let moved = |from: &Self, to: &Self| -> Vec<Rect> {
+            let differs =
+                |node: &&Node| to.node(node.id).is_none_or(|other| other.rect != node.rect);
+            from.nodes.iter().filter(differs).map(|node| node.rect).collect()
+        };
+        let known = if before.edges.is_empty() {
+            Vec::new()
+        } else {
+            [moved(self, before), moved(before, self)].concat()
+        };
+        let disturbed = Index::of(known);
+        let old: FxHashMap<_, &Edge> = before
+            .edges
+            .iter()
+            .map(|it| ((it.connection.owner, it.connection.target, it.lane), it))
+            .collect();
+        // The connections of one owner follow each other, and only those can run side by side.
+        for siblings in self.connections.chunk_by(|one, other| one.owner == other.owner) {
+            for (position, connection) in siblings.iter().enumerate() {
+                let Connection { target, owner, .. } = *connection;
+                let (Some(&from), Some(&to)) =
+                    (self.numbers.get(&target), self.numbers.get(&owner))
+                else {
+                    continue;
+                };
+                let alike =
+                    |among: &[Connection]| among.iter().filter(|it| it.target == target).count();
+                let lane = Lane { index: alike(&siblings[..position]), of: alike(siblings) };
+                let holds =
+                    |old: &&&Edge| disturbed.touching(old.bounds.grown(24.0)).next().is_none();
+                let path = match old.get(&(owner, target, lane)).filter(holds) {
+                    Some(old) => old.path.clone(),
+                    None => route(
+                        (from, self.nodes[from].rect),
+                        (to, self.nodes[to].rect),
+                        lane,
+                        &self.index,
+                    )
+                    .into(),
+                };
+                let bounds =
+                    Rect::enclosing(path.iter().copied().map(Rect::point)).unwrap_or_default();
+                self.edges.push(Edge { connection: connection.clone(), path, bounds, lane });
+            }
+        }
+    }
+
+    /// Whether the diagram has that entity, shown or not.
+    pub fn holds(&self, id: Id) -> bool {
+        self.places.contains_key(&id)
+    }
+
+    pub fn node(&self, id: Id) -> Option<&Node> {
+        self.numbers.get(&id).map(|number| &self.nodes[*number])
+    }
+
+    pub(crate) fn number(&self, id: Id) -> Option<usize> {
+        self.numbers.get(&id).copied()
+    }
+
+    pub fn bounds(&self) -> Option<Rect> {
+        Rect::enclosing(self.rects().chain(self.edges.iter().map(|edge| edge.bounds)))
+    }
+
+    pub fn bounds_of(&self, ids: &[Id]) -> Option<Rect> {
+        Rect::enclosing(ids.iter().filter_map(|id| Some(self.node(*id)?.rect)))
+    }
+
+    /// From back to front.
+    pub fn nodes_in(&self, area: Rect) -> impl DoubleEndedIterator<Item = &Node> {
+        let mut numbers: Vec<usize> = self.index.touching(area).collect();
+        numbers.sort_unstable();
+        numbers.into_iter().map(|number| &self.nodes[number])
+    }
+
+    pub fn node_at(&self, at: Vec2) -> Option<&Node> {
+        self.nodes_in(Rect::point(at)).next_back()
+    }
+
+    pub fn edge_near(&self, at: Vec2, reach: f64) -> Option<&Edge> {
+        let distance = |edge: &Edge| {
+            edge.path
+                .windows(2)
+                .map(|leg| at.distance_to_segment(leg[0], leg[1]))
+                .fold(f64::MAX, f64::min)
+        };
+        let near = self
+            .edges
+            .iter()
+            .filter(|it| it.bounds.grown(reach).contains(at) && distance(it) <= reach);
+        near.min_by(|one, other| distance(one).total_cmp(&distance(other)))
+    }
+
+    /// The area that looks different from `before`.
+    pub fn damage_since(&self, before: &Self) -> Option<Rect> {
+        let nodes = [(self, before), (before, self)].into_iter().flat_map(|(from, to)| {
+            let differs =
+                |node: &&Node| to.node(node.id).is_none_or(|other| !other.looks_like(node));
+            from.nodes.iter().filter(differs).map(|node| node.rect)
+        });
+        let start =
+            self.edges.iter().zip(&before.edges).take_while(|(new, old)| new == old).count();
+        let (new, old) = (&self.edges[start..], &before.edges[start..]);
+        let end =
+            new.iter().rev().zip(old.iter().rev()).take_while(|(new, old)| new == old).count();
+        let (new, old) = (&new[..new.len() - end], &old[..old.len() - end]);
+        let edges = [(new, old), (old, new)].into_iter().flat_map(|(from, to)| {
+            let differs = |(position, edge): &(usize, &Edge)| to.get(*position) != Some(edge);
+            from.iter().enumerate().filter(differs).map(|(_, edge)| edge.bounds)
+        });
+        Some(Rect::enclosing(nodes.chain(edges))?.grown(OVERHANG))
+    }
+}
