@@ -44,16 +44,33 @@ pub enum Target {
     #[default]
     Postgres,
     Duckdb,
+    #[serde(rename = "sqlserver")]
+    SqlServer,
+    Snowflake,
+    #[serde(rename = "bigquery")]
+    BigQuery,
+    Databricks,
 }
 
 impl Target {
-    pub const ALL: [Self; 2] = [Self::Postgres, Self::Duckdb];
+    pub const ALL: [Self; 6] = [
+        Self::Postgres,
+        Self::Duckdb,
+        Self::SqlServer,
+        Self::Snowflake,
+        Self::BigQuery,
+        Self::Databricks,
+    ];
 
     /// As the file and the command line write it.
     pub fn code(self) -> &'static str {
         match self {
             Self::Postgres => "postgres",
             Self::Duckdb => "duckdb",
+            Self::SqlServer => "sqlserver",
+            Self::Snowflake => "snowflake",
+            Self::BigQuery => "bigquery",
+            Self::Databricks => "databricks",
         }
     }
 
@@ -61,6 +78,10 @@ impl Target {
         match self {
             Self::Postgres => "PostgreSQL",
             Self::Duckdb => "DuckDB",
+            Self::SqlServer => "SQL Server",
+            Self::Snowflake => "Snowflake",
+            Self::BigQuery => "BigQuery",
+            Self::Databricks => "Databricks",
         }
     }
 }

@@ -14,7 +14,7 @@ pub fn script(target: Target, sql: &str) -> String {
         Target::Postgres => format!(
             "\\pset format csv\n\\pset tuples_only\n\\pset null {NULL}\n{query} \\gdesc\n\\echo {ROWS_FOLLOW}"
         ),
-        Target::Duckdb => format!(
+        _ => format!(
             ".mode csv\n.headers off\n.nullvalue {NULL}\ndescribe {query};\n.print {ROWS_FOLLOW}"
         ),
     };

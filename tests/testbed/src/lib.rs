@@ -14,6 +14,9 @@ use vaultwright_tools::{TIME_ZONE, output};
 
 const INSTALL: &str = "`cargo xtask install` installs what the tests need";
 
+/// The targets whose own engines run here.
+pub const ENGINES: [Target; 2] = [Target::Postgres, Target::Duckdb];
+
 static POSTGRES: LazyLock<Server> = LazyLock::new(|| Server::start().expect(INSTALL));
 
 /// A fresh, empty database. Its sessions are not in UTC.
@@ -35,6 +38,7 @@ impl Database {
                 Place::Postgres { name }
             }
             Target::Duckdb => Place::Duckdb { folder: TempDir::new().expect("a temporary folder") },
+            other => panic!("{} does not run here", other.title()),
         })
     }
 

@@ -3,10 +3,10 @@ use vaultwright_testbed::Database;
 
 #[test]
 fn both_engines_spell_values_alike() {
-    for target in Target::ALL {
+    for target in vaultwright_testbed::ENGINES {
         let bytes = match target {
             Target::Postgres => "decode('00415c78ff2c22', 'hex')",
-            Target::Duckdb => "unhex('00415c78ff2c22')",
+            _ => "unhex('00415c78ff2c22')",
         };
         let values = [
             ("null", None),
@@ -29,7 +29,7 @@ fn both_engines_spell_values_alike() {
 
 #[test]
 fn a_script_stops_at_its_first_error_in_a_database_of_its_own() {
-    for target in Target::ALL {
+    for target in vaultwright_testbed::ENGINES {
         let database = Database::new(target);
         let error = database
             .run("create table t (n int);\nselect * from missing;\ninsert into t values (1);\n")
@@ -42,7 +42,7 @@ fn a_script_stops_at_its_first_error_in_a_database_of_its_own() {
 
 #[test]
 fn sessions_are_not_in_utc() {
-    for target in Target::ALL {
+    for target in vaultwright_testbed::ENGINES {
         let printed = Database::new(target).run("select timestamptz '2024-01-31 13:00:00+00';");
         assert!(printed.unwrap().contains("08:00:00-05"));
     }
