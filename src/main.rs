@@ -1,6 +1,10 @@
 //! The page: panels, events and storage around the library crates.
 
+mod canvas;
 mod editor;
+mod form;
+mod inspector;
+mod panels;
 mod session;
 mod shell;
 mod ui;

@@ -3,23 +3,25 @@
 use leptos::prelude::*;
 
 use crate::editor::{DockTab, SideTab};
+use crate::panels;
 
 /// Fills the middle, which is a positioned flex row.
 pub fn stage() -> AnyView {
-    view! { <p class="empty">"Canvas"</p> }.into_any()
+    view! { <crate::canvas::Canvas /> }.into_any()
 }
 
 /// What is there whichever tabs are open: dialogs, commands and readers of files.
 pub fn residents() -> Vec<AnyView> {
     vec![
-        // One line each.
+        view! { <panels::ExportDialog /> }.into_any(),
+        view! { <crate::inspector::SettingsDialog /> }.into_any(),
     ]
 }
 
 /// Fills a flex column, while its tab is open.
 pub fn side(tab: SideTab) -> AnyView {
     match tab {
-        SideTab::Outline => ().into_any(),
+        SideTab::Outline => view! { <panels::Outline /> }.into_any(),
         SideTab::Sources => ().into_any(),
     }
 }
@@ -27,11 +29,11 @@ pub fn side(tab: SideTab) -> AnyView {
 /// Fills a flex column, while its tab is open.
 pub fn dock(tab: DockTab) -> AnyView {
     match tab {
-        DockTab::Findings => ().into_any(),
+        DockTab::Findings => view! { <panels::Findings /> }.into_any(),
         DockTab::Rows => ().into_any(),
-        DockTab::Sql => ().into_any(),
-        DockTab::Attributes => ().into_any(),
-        DockTab::Text => ().into_any(),
+        DockTab::Sql => view! { <panels::SqlPreview /> }.into_any(),
+        DockTab::Attributes => view! { <panels::AttributeGrid /> }.into_any(),
+        DockTab::Text => view! { <panels::TextView /> }.into_any(),
     }
 }
 

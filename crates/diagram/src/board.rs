@@ -5,6 +5,7 @@ use std::sync::Arc;
 use vaultwright_model::{Entity, Finding, Id, Model};
 use vaultwright_plan::Plan;
 
+use crate::draw::NEAR;
 use crate::gesture::Gesture;
 use crate::{Camera, Connection, Hit, Node, Rect, Scene, Vec2, View};
 
@@ -24,6 +25,10 @@ pub struct Board {
 }
 
 impl Board {
+    pub fn sized(size: Vec2) -> Self {
+        Self { size, ..Self::default() }
+    }
+
     /// Takes up a changed model or view. Returns the area that looks different.
     pub fn show(
         &mut self,
@@ -65,6 +70,59 @@ impl Board {
 
     pub fn selected_entities(&self) -> impl Iterator<Item = &Entity> {
         self.selected().filter_map(|node| node.entity.as_ref())
+    }
+
+    /// A camera in whose `room` that entity can be read, or its parent if it is folded away.
+    pub fn revealing(&self, id: Id, room: Rect) -> Camera {
+        let parent = || self.scene.connections.iter().find(|it| it.owner == id).map(|it| it.target);
+        let Some(node) = self.scene.node(id).or_else(|| self.scene.node(parent()?)) else {
+            return self.camera;
+        };
+        let camera = if self.camera.zoom < NEAR { Camera::default() } else { self.camera };
+        let is_seen = camera == self.camera && self.seen().encloses(node.rect);
+        if is_seen { camera } else { camera.centred(node.rect.centre(), room) }
+    }
+
+    /// Selects the next of the edges that the selected entity states.
+    pub fn choose_next_edge(&mut self) {
+        let own = self
+            .scene
+            .edges
+            .iter()
+            .map(|edge| &edge.connection)
+            .filter(|it| self.selection == [it.owner]);
+        self.chosen_edge = match &self.chosen_edge {
+            Some(chosen) => own.skip_while(|it| *it != chosen).nth(1),
+            None => own.into_iter().next(),
+        }
+        .cloned();
+    }
+
+    /// For a screen reader.
+    pub fn describe_selection(&self) -> String {
+        let name = |id: Id| self.scene.node(id).map(|node| node.card.title.as_str());
+        match (&self.chosen_edge, &self.selected().collect::<Vec<_>>()[..]) {
+            (Some(edge), _) => format!("Edge to {}", name(edge.target).unwrap_or_default()),
+            (None, []) => String::new(),
+            (None, [node]) => {
+                let other = |it: &Connection| match node.id {
+                    id if id == it.owner => name(it.target),
+                    id if id == it.target => name(it.owner),
+                    _ => None,
+                };
+                let others: Vec<&str> = self.scene.connections.iter().filter_map(other).collect();
+                let rows: Vec<&str> = node.card.rows.iter().map(|row| row.name.as_str()).collect();
+                let mut parts =
+                    vec![format!("{} {}", node.card.symbol.look().title, node.card.title)];
+                parts.extend(node.fault.map(|severity| format!("{severity:?}")));
+                parts.extend((!rows.is_empty()).then(|| rows.join(", ")));
+                parts.extend(
+                    (!others.is_empty()).then(|| format!("Connected to {}", others.join(", "))),
+                );
+                parts.join(". ")
+            }
+            (None, nodes) => format!("{} boxes selected", nodes.len()),
+        }
     }
 
     /// The box nearest to the selection in that direction, or with none, to the screen's middle.

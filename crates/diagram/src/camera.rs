@@ -51,8 +51,14 @@ impl Camera {
 
     /// Shows all of `world`, at no more than its natural size.
     pub fn fitting(world: Rect, screen: Rect) -> Self {
+        let fitted = Self::framing(world, screen, 1.0);
+        fitted.zoomed(fitted.zoom, screen.centre())
+    }
+
+    /// Shows all of `world`, however large, and magnifies it by `most` at most.
+    pub fn framing(world: Rect, screen: Rect, most: f64) -> Self {
         let (has, needs) = (screen.size(), world.size());
-        let zoom = (has.x / needs.x).min(has.y / needs.y).clamp(Self::MIN_ZOOM, 1.0);
+        let zoom = (has.x / needs.x).min(has.y / needs.y).clamp(f64::EPSILON, most);
         Self { zoom, ..Self::default() }.centred(world.centre(), screen)
     }
 

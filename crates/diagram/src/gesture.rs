@@ -136,12 +136,10 @@ impl Board {
 
     fn start_drag(&mut self, hit: Hit, screen: Vec2, pointer: Pointer) {
         let from = self.camera.to_world(screen);
-        let attribute = |id, row: usize| self.scene.node(id)?.card.rows[row].attribute;
         match hit {
             Hit::Handle(id, _) => self.carry(Cargo::Connection(id)),
-            Hit::Row { id, row, on_grip: true } => {
-                let index = attribute(id, row).unwrap_or_default();
-                self.carry(Cargo::Attribute { owner: id, index });
+            Hit::Row { id, attribute, on_grip: true, .. } => {
+                self.carry(Cargo::Attribute { owner: id, index: attribute })
             }
             _ if hit.id().is_some() => {
                 let ids: FxHashSet<Id> = self.selected().map(|node| node.id).collect();
@@ -245,8 +243,16 @@ impl Board {
         matches!(self.gesture, Gesture::Idle)
     }
 
-    pub fn is_panning(&self) -> bool {
-        matches!(self.gesture, Gesture::Panning { .. })
+    /// As CSS names it.
+    pub fn cursor(&self) -> &'static str {
+        match (&self.gesture, &self.hover) {
+            (Gesture::Panning { .. }, _) => "grabbing",
+            (Gesture::Carrying(carried), _) if carried.verdict.is_err() => "not-allowed",
+            (Gesture::Carrying(_), _) | (Gesture::Idle, Hit::Handle(..)) => "crosshair",
+            (Gesture::Idle, Hit::Row { on_grip: true, .. }) => "grab",
+            (Gesture::Idle, Hit::Fault(_) | Hit::Folded(_) | Hit::Edge(_)) => "pointer",
+            _ => "default",
+        }
     }
 
     pub fn cargo(&self) -> Option<&Cargo> {
@@ -259,6 +265,15 @@ impl Board {
             Gesture::Moving(moving) if !moving.copies => Some(&moving.ids),
             _ => None,
         }
+    }
+
+    /// Where they and their edges were.
+    pub fn lifted_area(&self) -> Option<Rect> {
+        let Gesture::Moving(moving @ Moving { copies: false, .. }) = &self.gesture else {
+            return None;
+        };
+        let edges = moving.edges.iter().map(|number| self.scene.edges[*number].bounds);
+        Rect::enclosing(edges.chain([moving.bounds]))
     }
 
     /// What dropping the cargo would do or why it cannot, and where on the screen to say so.

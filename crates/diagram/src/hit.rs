@@ -22,6 +22,7 @@ pub enum Hit {
     Row {
         id: Id,
         row: usize,
+        attribute: usize,
         on_grip: bool,
     },
     /// One of the dots round a box, from which connections are drawn.
@@ -79,16 +80,13 @@ impl Board {
             }
         }
         if let Some(node) = self.scene.node_at(at) {
-            let holds = |row: &usize| {
-                node.card.rows[*row].attribute.is_some()
-                    && Card::row_rect(node.rect, *row).contains(at)
-            };
-            return match (0..node.card.rows.len()).find(holds).filter(|_| zoom >= NEAR) {
-                Some(row) => {
-                    Hit::Row { id: node.id, row, on_grip: at.x < node.rect.min.x + ROW_INSET - 2.0 }
-                }
-                None => Hit::Body(node.id),
-            };
+            let rows = node.card.rows.iter().enumerate().filter(|_| zoom >= NEAR);
+            let mut rows = rows.filter(|(row, _)| Card::row_rect(node.rect, *row).contains(at));
+            let on_grip = at.x < node.rect.min.x + ROW_INSET - 2.0;
+            let hit = rows.find_map(|(row, it)| {
+                Some(Hit::Row { id: node.id, row, attribute: it.attribute?, on_grip })
+            });
+            return hit.unwrap_or(Hit::Body(node.id));
         }
         // Where the handles of two boxes meet, those that already show come first.
         let shown = self.with_handles().filter(|node| node.rect.touches(around));

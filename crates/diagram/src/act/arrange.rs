@@ -78,11 +78,10 @@ impl Board {
             .shift("Align", nodes.into_iter().map(|node| (node, axis * way(node.rect).dot(axis)))))
     }
 
-    /// Lays out afresh the selected entities, if there are several, or else the whole diagram.
-    pub fn tidy(&self) -> Change {
+    /// Lays out afresh the selected entities, or the whole diagram.
+    pub fn tidy(&self, is_partial: bool) -> Change {
         let chosen: FxHashSet<Id> =
             self.selected().flat_map(|node| self.folded_into(node).chain([node.id])).collect();
-        let is_partial = self.selected_entities().nth(1).is_some();
         let is_meant = |entity: &Entity| {
             self.scene.holds(entity.id()) && (!is_partial || chosen.contains(&entity.id()))
         };
@@ -125,16 +124,13 @@ impl Board {
         Ok(Change::new(if folds { "Fold satellites" } else { "Unfold satellites" }, edit))
     }
 
-    /// Deletes the selected edge, or else the selected boxes, from the model.
-    pub fn delete(&self) -> Verdict {
-        if let Some(edge) = &self.chosen_edge {
-            return self.disconnect(edge);
-        }
+    /// Deletes the selected boxes from the model.
+    pub fn delete(&self) -> Change {
         let ids: Vec<Id> = self.selected_entities().map(Entity::id).collect();
         let notes = self.change_diagram(|diagram| {
             diagram.notes.retain(|note| !self.selection.contains(&note.id))
         });
         let says = format!("Delete {}", text::count(self.selected().count(), "item"));
-        Ok(Change::new(says, Edit::All(vec![notes, Edit::Remove(ids)])).selecting(Vec::new()))
+        Change::new(says, Edit::All(vec![notes, Edit::Remove(ids)])).selecting(Vec::new())
     }
 }

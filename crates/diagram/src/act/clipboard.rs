@@ -87,6 +87,8 @@ impl Board {
 
     /// `None` if the text is no model. It lands round `at`, or as near to that as there is room.
     pub fn paste(&self, text: &str, at: Vec2) -> Option<Change> {
+        // Most of what is pasted is rows, and may be large.
+        text.lines().take(100).find(|line| line.starts_with("format:"))?;
         let mut part = file::read(text).ok()?;
         if let Some(places) = settle(&part) {
             part.apply(places);

@@ -150,26 +150,32 @@ impl Drawing {
     }
 
     /// That part of the scene, without the boxes that are `lifted` and their edges.
-    pub fn of(scene: &Scene, area: Rect, zoom: f64, lifted: impl Fn(Id) -> bool) -> Self {
-        let mut drawing = Self::new(zoom);
+    fn scene(&mut self, scene: &Scene, area: Rect, lifted: impl Fn(Id) -> bool) {
         let area = area.grown(OVERHANG);
         let edges = scene.edges.iter().filter(|edge| {
             edge.bounds.touches(area)
                 && !lifted(edge.connection.owner)
                 && !lifted(edge.connection.target)
         });
-        edges.clone().for_each(|edge| drawing.edge(&edge.connection.tie, &edge.path, None));
-        edges.for_each(|edge| drawing.role(&edge.connection.tie, &edge.path, edge.lane));
+        edges.clone().for_each(|edge| self.edge(&edge.connection.tie, &edge.path, None));
+        edges.for_each(|edge| self.role(&edge.connection.tie, &edge.path, edge.lane));
         for node in scene.nodes_in(area).filter(|node| !lifted(node.id)) {
-            drawing.node(node, node.rect);
+            self.node(node, node.rect);
         }
+    }
+
+    /// Only the boxes, as blocks.
+    pub fn miniature(scene: &Scene) -> Self {
+        let mut drawing = Self::new(FAR / 2.0);
+        scene.nodes.iter().for_each(|node| drawing.node(node, node.rect));
         drawing
     }
 
     /// The whole scene with its legend, for a file or for paper, and the sheet that holds it.
     pub fn sheet(scene: &Scene) -> (Self, Rect) {
         let bounds = scene.bounds().unwrap_or_default();
-        let mut drawing = Self::of(scene, bounds, 1.0, |_| false);
+        let mut drawing = Self::new(1.0);
+        drawing.scene(scene, bounds, |_| false);
         drawing.legend_of(scene, bounds);
         let sheet = drawing.bounds().unwrap_or_default().grown(32.0);
         (drawing, Rect::at(sheet.min.rounded_to(1.0), sheet.size().rounded_to(1.0)))

@@ -8,7 +8,30 @@ use crate::notation::Corners;
 use crate::route::{Lane, direct, port, route};
 use crate::{Board, Card, Cargo, Node, Rect, Scene, Tie, icon, vec2};
 
+/// The dots of the background are at least this far apart on the screen.
+const DOT_SPACING: f64 = 28.0;
+
 impl Board {
+    /// That part of the diagram on its dotted ground, without what is being dragged.
+    pub fn backdrop(&self, area: Rect) -> Drawing {
+        let mut drawing = Drawing::new(self.camera.zoom);
+        drawing.add(Mark::Fill(Shape::Rect(area, 0.0), Ink::Canvas));
+        let step = drawing.pixels(DOT_SPACING).log2().ceil().exp2();
+        let along = |min: f64, max: f64| {
+            ((min / step).floor() as i64..=(max / step) as i64).map(|it| it as f64 * step)
+        };
+        for y in along(area.min.y, area.max.y) {
+            for x in along(area.min.x, area.max.x) {
+                let dot = Rect::at(vec2(x, y), vec2(1.0, 1.0) * drawing.pixels(1.5));
+                drawing.add(Mark::Fill(Shape::Rect(dot, 0.0), Ink::Dots));
+            }
+        }
+        drawing.scene(&self.scene, area, |id| {
+            self.lifted().is_some_and(|lifted| lifted.contains(&id))
+        });
+        drawing
+    }
+
     pub fn overlay(&self) -> Drawing {
         let mut drawing = Drawing::new(self.camera.zoom);
         let seen = self.seen().grown(self.seen().size().x / 2.0);
@@ -79,7 +102,7 @@ impl Drawing {
                 self.add(Mark::icon(icon::PLUS, centre, radius * 2.0, sign));
             }
         }
-        if let Hit::Row { id, row, on_grip } = board.hover
+        if let Hit::Row { id, row, on_grip, .. } = board.hover
             && let Some(node) = board.scene.node(id).filter(|_| self.zoom >= NEAR)
         {
             let row = Card::row_rect(node.rect, row);

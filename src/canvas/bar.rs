@@ -1,0 +1,68 @@
+//! Above the canvas: the model's diagrams, and how they are looked at.
+
+use icondata_lu::{LuBookOpen, LuMinus, LuPlus, LuScan, LuSearch};
+use leptos::prelude::*;
+use vaultwright_diagram::Detail;
+use vaultwright_model::Name;
+use web_sys::MouseEvent;
+
+use super::menu::Menu;
+use super::stage::Stage;
+use crate::ui::IconButton;
+
+const ON_TAB: &[&[&str]] =
+    &[&["Rename this diagram…", "Add an entity to this diagram…", "Delete this diagram"]];
+
+#[component]
+pub fn Bar(stage: Stage) -> impl IntoView {
+    let editor = stage.editor;
+    let names = Memo::new(move |_| {
+        let names: Vec<Name> =
+            editor.model().diagrams.iter().map(|diagram| diagram.name.clone()).collect();
+        if names.is_empty() { vec![Name::default()] } else { names }
+    });
+    let tab = move |(index, name): (usize, Name)| {
+        let is_current = move || stage.view.read().diagram == index;
+        let open_menu = move |event: MouseEvent| {
+            event.prevent_default();
+            stage.show_diagram(index);
+            stage.menu.set(Some(Menu::of_commands(stage, Menu::beside(stage, &event), ON_TAB)));
+        };
+        let choose = move |event| {
+            if untrack(is_current) { open_menu(event) } else { stage.show_diagram(index) }
+        };
+        view! {
+            <button type="button" aria-current=move || is_current().to_string() on:click=choose on:contextmenu=open_menu>
+                {if name.is_empty() { "Overview".into() } else { name.to_string() }}
+            </button>
+        }
+    };
+    let level = move |(detail, label): (Detail, &'static str)| {
+        let is_current = move || (stage.view.read().detail == detail).to_string();
+        view! {
+            <button type="button" title=detail.title() aria-pressed=is_current on:click=move |_| stage.set_detail(detail)>
+                {label}
+            </button>
+        }
+    };
+    let button = move |of, label: &'static str| view! { <IconButton of label on:click=move |_| editor.run(label) /> };
+    let percent = Memo::new(move |_| format!("{:.0}%", stage.camera.read().0.zoom * 100.0));
+    view! {
+        <div class="tab-bar canvas-bar">
+            <nav aria-label="Diagrams">{move || names.get().into_iter().enumerate().map(tab).collect_view()}</nav>
+            {button(LuPlus, "New subject area")}
+            <span class="grow" />
+            <div class="canvas-levels" role="group" aria-label="Level of detail">
+                {Detail::ALL.into_iter().zip(["Names", "Keys", "Tables"]).map(level).collect_view()}
+            </div>
+            {button(LuMinus, "Zoom out")}
+            <button type="button" class="quiet canvas-percent" title="Zoom to 100%" on:click=move |_| editor.run("Zoom to 100%")>
+                {percent}
+            </button>
+            {button(LuPlus, "Zoom in")}
+            {button(LuScan, "Zoom to fit")}
+            {button(LuSearch, "Search the model")}
+            {button(LuBookOpen, "Legend")}
+        </div>
+    }
+}
