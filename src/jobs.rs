@@ -120,7 +120,8 @@ impl<T: Clone + Send + Sync + 'static> Latest<T> {
     pub fn start(self, job: impl Job<Answer = T> + 'static, blobs: Vec<Blob>) {
         self.abort();
         self.is_running.set(true);
-        let (asking, handle) = futures::future::abortable(ask_with(job, blobs, Some(self.progress)));
+        let (asking, handle) =
+            futures::future::abortable(ask_with(job, blobs, Some(self.progress)));
         self.running.set_value(Some(handle));
         leptos::task::spawn_local(async move {
             if let Ok(outcome) = asking.await {

@@ -101,7 +101,11 @@ impl Editor {
 
 /// Saves the bytes as the browser saves any download.
 pub fn download(name: &str, media_type: &str, bytes: &[u8]) {
-    let address = ObjectUrl::from(Blob::new_with_options(bytes, Some(media_type)));
+    download_blob(name, Blob::new_with_options(bytes, Some(media_type)));
+}
+
+pub fn download_blob(name: &str, content: Blob) {
+    let address = ObjectUrl::from(content);
     let link: HtmlAnchorElement = (*leptos::html::a().build()).clone().unchecked_into();
     link.set_href(&address);
     link.set_download(name);

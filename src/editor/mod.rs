@@ -12,7 +12,7 @@ use vaultwright_model::{Edit, Finding, History, Id, Model, Name};
 use vaultwright_plan::Plan;
 
 pub use commands::{Command, is_typing, shortcut_label};
-pub use files::{FileKind, UserFile, download};
+pub use files::{FileKind, UserFile, download, download_blob};
 pub use notices::Notice;
 pub use samples::{Delivery, Samples};
 

@@ -23,6 +23,7 @@ use workspace::Workspace;
 pub fn App() -> impl IntoView {
     let editor = Editor::provide();
     let session = Session::provide(editor);
+    crate::rows::Intake::provide(editor, session);
     follow_theme(editor);
     window_event_listener(ev::keydown, move |event| editor.press(&event));
     window_event_listener(ev::dragover, |event| event.prevent_default());
@@ -72,8 +73,16 @@ fn theme(dark: bool) -> &'static str {
 #[component]
 fn Notices() -> impl IntoView {
     let editor = Editor::current();
+    // Showing them anew puts them above a dialog that has opened since.
+    let notices = NodeRef::<leptos::html::Div>::new();
+    Effect::new(move || {
+        editor.notices.track();
+        if let Some(notices) = notices.get() {
+            let _ = notices.hide_popover().and(notices.show_popover());
+        }
+    });
     view! {
-        <div class="notices" role="status">
+        <div class="notices" role="status" popover="manual" node_ref=notices>
             <For each=move || editor.notices.get() key=|notice| notice.id let:notice>
                 <div class="notice" class:error=notice.is_error>
                     {notice.is_error.then(|| view! { <Icon of=LuCircleAlert /> })}

@@ -14,6 +14,7 @@ pub fn stage() -> AnyView {
 pub fn residents() -> Vec<AnyView> {
     vec![
         view! { <panels::ExportDialog /> }.into_any(),
+        view! { <crate::rows::IntakeDialog /> }.into_any(),
         view! { <crate::inspector::SettingsDialog /> }.into_any(),
     ]
 }
@@ -30,7 +31,7 @@ pub fn side(tab: SideTab) -> AnyView {
 pub fn dock(tab: DockTab) -> AnyView {
     match tab {
         DockTab::Findings => view! { <panels::Findings /> }.into_any(),
-        DockTab::Rows => ().into_any(),
+        DockTab::Rows => view! { <crate::lab::RowsPanel /> }.into_any(),
         DockTab::Sql => view! { <panels::SqlPreview /> }.into_any(),
         DockTab::Attributes => view! { <panels::AttributeGrid /> }.into_any(),
         DockTab::Text => view! { <panels::TextView /> }.into_any(),
@@ -39,5 +40,5 @@ pub fn dock(tab: DockTab) -> AnyView {
 
 /// Edits the hash recipe, among the settings.
 pub fn recipe_editor() -> AnyView {
-    ().into_any()
+    view! { <crate::lab::RecipeEditor /> }.into_any()
 }

@@ -8,7 +8,7 @@ use vaultwright_rows::{Batch, Layout, ReadError, Spelling, Typing};
 
 use crate::digest::digest_all;
 use crate::input::Writer;
-use crate::{Digest, Gap, Method, Scheme, Values};
+use crate::{Digest, Field, Gap, Method, Scheme, Shape, Values};
 
 pub struct Hasher {
     pub plan: Arc<Plan>,
@@ -75,9 +75,9 @@ impl Hasher {
 
     pub fn method(&self, subject: Subject, scheme: &Scheme) -> Method {
         match subject {
-            Subject::Key(key) => scheme.key(self.stage(), key),
+            Subject::Key(key) => scheme.key(&Shape::of(self.stage(), key)),
             Subject::Hashdiff(satellite) => {
-                scheme.hashdiff(self.plan.satellites[satellite].hashed())
+                scheme.hashdiff(self.plan.satellites[satellite].hashed().map(Field::stored))
             }
         }
     }

@@ -5,9 +5,12 @@ use vaultwright_model::recipe::{
     Times,
 };
 use vaultwright_model::{Algorithm, DataType, Name, Settings, Target};
-use vaultwright_plan::{Key, KeyIx, Part, Stage, Stored};
+use vaultwright_plan::Part;
 
-use crate::{Digest, Piece, Step};
+use crate::{Digest, Field, Piece, Shape, Step};
+
+/// Stands between the members' hashdiffs in that of a set, under every recipe.
+pub const SET_DELIMITER: &str = "||";
 
 /// Everything that decides a digest's value.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,23 +65,10 @@ impl Scheme {
         Self { rules: settings.recipe.rules(target), algorithm: settings.algorithm }
     }
 
-    pub fn key(&self, stage: &Stage, key: KeyIx) -> Method {
-        let values = |key| self.key_values(stage, key);
-        let members = match (&stage.keys[key], self.rules.link_keys) {
-            (Key::Business { .. }, _) | (_, LinkKeys::BusinessKeys) => {
-                stage.business_keys(key).into_iter().map(values).collect()
-            }
-            (Key::Composite { ends, child }, digests) => {
-                let digest = |&end: &KeyIx| Member::Digest {
-                    name: stage.key_names[end].clone(),
-                    method: self.key(stage, end),
-                    lower_case: digests == LinkKeys::LowerCaseDigests,
-                };
-                ends.iter().map(digest).chain(child.map(values)).collect()
-            }
-        };
-        let mut method = self.method(members, false, true);
-        let parts = stage.parts(key).len();
+    pub fn key(&self, shape: &Shape) -> Method {
+        let mut method = self.method(self.key_members(shape), false, true);
+        let count = |member: &Member| if let Member::Values(all) = member { all.len() } else { 1 };
+        let parts = method.members.iter().map(count).sum();
         if self.rules.markers_make_zero_key && parts > 1 {
             let markers = vec![&*method.null_marker; parts].join(&method.delimiter);
             method.zero_text = crate::step::apply_all(&method.finish, &markers).map(String::from);
@@ -86,17 +76,15 @@ impl Scheme {
         method
     }
 
-    pub fn hashdiff<'a>(&self, hashed: impl IntoIterator<Item = &'a Stored>) -> Method {
+    pub fn hashdiff(&self, fields: impl IntoIterator<Item = Field>) -> Method {
         let rules = &self.rules;
         let treatment = Treatment {
             blanks: rules.hashdiff_blanks,
             case: rules.hashdiff_case,
             empty_is_null: rules.hashdiff_empty_is_null,
         };
-        let value = |stored: &Stored| {
-            self.value(&stored.name, Part::Column(stored.column), stored.data_type, treatment)
-        };
-        let mut values: Vec<Value> = hashed.into_iter().map(value).collect();
+        let mut values: Vec<Value> =
+            fields.into_iter().map(|it| self.value(it, treatment)).collect();
         if rules.column_order == ColumnOrder::Name {
             values.sort_by_cached_key(|value| value.name.to_lowercase());
         }
@@ -109,26 +97,39 @@ impl Scheme {
     pub fn set_digest(&self, mut members: Vec<Digest>) -> (String, Digest) {
         members.sort_unstable();
         members.dedup();
-        let input: String = members.iter().map(Digest::to_string).collect();
+        let input = members.iter().map(Digest::to_string).collect::<Vec<_>>().join(SET_DELIMITER);
         let digest = crate::digest(self.algorithm, input.as_bytes());
         (input, digest)
     }
 
-    fn key_values(&self, stage: &Stage, key: KeyIx) -> Member {
-        let is_exact = matches!(stage.keys[key], Key::Business { case_sensitive: true, .. });
+    pub fn key_part(&self, field: Field, case_sensitive: bool) -> Value {
         let treatment = Treatment {
             blanks: self.rules.key_blanks,
-            case: if is_exact { Case::Keep } else { self.rules.key_case },
+            case: if case_sensitive { Case::Keep } else { self.rules.key_case },
             empty_is_null: self.rules.key_empty_is_null,
         };
-        let value = |part: &Part| {
-            let (name, data_type) = match part {
-                Part::Column(at) => (&*stage.columns[*at].name, stage.columns[*at].data_type),
-                Part::Constant(_) => ("constant", DataType::TEXT),
-            };
-            self.value(name, part.clone(), data_type, treatment)
-        };
-        Member::Values(stage.parts(key).into_iter().map(value).collect())
+        self.value(field, treatment)
+    }
+
+    fn key_members(&self, shape: &Shape) -> Vec<Member> {
+        match shape {
+            Shape::Business { parts, case_sensitive } => {
+                let values = parts.iter().map(|part| self.key_part(part.clone(), *case_sensitive));
+                vec![Member::Values(values.collect())]
+            }
+            Shape::Composite { ends, child } => {
+                let of_end = |(name, end): &(Name, Shape)| match self.rules.link_keys {
+                    LinkKeys::BusinessKeys => self.key_members(end),
+                    digests => vec![Member::Digest {
+                        name: name.clone(),
+                        method: self.key(end),
+                        lower_case: digests == LinkKeys::LowerCaseDigests,
+                    }],
+                };
+                let child = child.iter().flat_map(|child| self.key_members(child));
+                ends.iter().flat_map(of_end).chain(child).collect()
+            }
+        }
     }
 
     fn method(&self, members: Vec<Member>, drop_nulls: bool, can_be_zero: bool) -> Method {
@@ -156,7 +157,7 @@ impl Scheme {
         }
     }
 
-    fn value(&self, name: &str, source: Part, data_type: DataType, how: Treatment) -> Value {
+    fn value(&self, Field { name, source, data_type }: Field, how: Treatment) -> Value {
         use DataType::*;
         let mut steps = self.spelling(data_type);
         // Only the steps that can change a value of this type, to keep the SQL short.
@@ -176,6 +177,10 @@ impl Scheme {
         let Rules { delimiter, null_marker, .. } = &self.rules;
         let replace = |from: &str, to: &str| {
             (!from.is_empty()).then(|| Step::Replace(from.into(), to.into()))
+        };
+        let may_hold = |mark: &str| {
+            can_be_empty
+                || mark.chars().all(|it| it.is_ascii_alphanumeric() || " +-./:".contains(it))
         };
         match self.rules.escaping {
             Escaping::None => {}
@@ -199,13 +204,14 @@ impl Scheme {
                 if can_be_empty {
                     steps
                         .extend([replace_first("\\", "\\\\"), replace_first("\"", &word("quote"))]);
-                    steps.extend(replace(null_marker, &word("null")));
-                    steps.extend(replace(delimiter, &word("concat")));
+                }
+                for (mark, name) in [(null_marker, "null"), (delimiter, "concat")] {
+                    steps.extend(replace(mark, &word(name)).filter(|_| may_hold(mark)));
                 }
                 steps.push(Step::Surround("\"".into(), "\"".into()));
             }
         }
-        Value { name: name.into(), source, data_type, steps }
+        Value { name, source, data_type, steps }
     }
 
     /// From a value's portable text to the recipe's.

@@ -37,20 +37,18 @@ impl Recipe {
         }
     }
 
-    /// The packages' digests depend on the platform that they run on.
-    pub fn rules(&self, target: Target) -> Rules {
-        let package = match target {
-            Target::Postgres | Target::Duckdb => Rules {
-                key_case: Case::Upper,
-                hashdiff_case: Case::Upper,
-                hashdiff_blanks: Blanks::Trim,
-                drop_trailing_nulls: false,
-                decimals: Decimals::Scaled,
-                booleans: Booleans::Words,
-                times: Times::Postgres,
-                binary_prefix: Name::new_static("\\x"),
-                ..Rules::PORTABLE
-            },
+    /// The packages' digests depend on the platform. Only PostgreSQL's are known here.
+    pub fn rules(&self, _target: Target) -> Rules {
+        let package = Rules {
+            key_case: Case::Upper,
+            hashdiff_case: Case::Upper,
+            hashdiff_blanks: Blanks::Trim,
+            drop_trailing_nulls: false,
+            decimals: Decimals::Scaled,
+            booleans: Booleans::Words,
+            times: Times::Postgres,
+            binary_prefix: Name::new_static("\\x"),
+            ..Rules::PORTABLE
         };
         match self {
             Self::Portable => Rules::PORTABLE,

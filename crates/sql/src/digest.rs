@@ -1,11 +1,16 @@
 //! The recipe's SQL reader: expressions for hash keys and hashdiffs.
 
-use vaultwright_model::{DataType, DigestForm, KeyMode, Name, Settings};
+mod steps;
+
+use vaultwright_hash::{Field, Method, SET_DELIMITER, Scheme, Shape};
+use vaultwright_model::recipe::{Escaping, Rules};
+use vaultwright_model::{DataType, DigestForm, KeyMode, Name, Settings, Target};
+use vaultwright_plan::{Origin, Part, Plan, StageIx};
 
 use crate::dialect::{Dialect, Value};
-use crate::query::all_of;
-
-const NULL_MARK: &str = "'^^'";
+use crate::query::{Select, Steps};
+use crate::writer::Writer;
+use steps::Reader;
 
 /// What a key covers, as expressions.
 #[derive(Clone, Debug)]
@@ -34,13 +39,14 @@ pub type Named = (Name, Value);
 pub struct Digests<'a> {
     pub dialect: &'a dyn Dialect,
     pub settings: &'a Settings,
+    pub target: Target,
 }
 
 impl Digests<'_> {
     /// The type of a column that holds digests.
     pub fn column_type(&self) -> String {
         let bytes = self.settings.algorithm.bytes();
-        match self.settings.digests {
+        match self.dialect.digest_form(self.settings) {
             DigestForm::Bytes => self.dialect.digest_type(bytes),
             DigestForm::Hex => self.dialect.type_name(DataType::Text(Some(2 * bytes as u32))),
         }
@@ -48,7 +54,7 @@ impl Digests<'_> {
 
     pub fn zero(&self) -> String {
         let bytes = self.settings.algorithm.bytes();
-        match self.settings.digests {
+        match self.dialect.digest_form(self.settings) {
             DigestForm::Bytes => self.dialect.zero_bytes(bytes),
             DigestForm::Hex => self.dialect.literal(&"00".repeat(bytes)),
         }
@@ -58,177 +64,161 @@ impl Digests<'_> {
     pub fn zero_identity(&self) -> String {
         match self.settings.keys {
             KeyMode::Hash => self.zero(),
-            KeyMode::Sequence => NULL_MARK.into(),
+            KeyMode::Sequence => self.dialect.literal(&Rules::PORTABLE.null_marker),
         }
     }
 
     /// What tells a key from all others: its hash key or, with sequence keys, the text by which
     /// it is looked up.
     pub fn identity(&self, key: &KeyValues) -> String {
+        let (scheme, mut columns) = (self.key_scheme(), Vec::new());
+        let method = scheme.key(&key.shape(&mut columns));
+        let reader = self.reader(&scheme, &columns);
         let finish = |input: &str| match self.settings.keys {
-            KeyMode::Hash => self.hash(input),
+            KeyMode::Hash => self.stored(&reader.hash(&method, input)),
             KeyMode::Sequence => self.dialect.bytewise(&format!("({input})")),
         };
-        let zero = self.zero_identity();
-        if let KeyValues::Business { parts, case_sensitive } = key
-            && let [part] = &parts[..]
-        {
-            return format!(
-                "COALESCE({},\n  {zero})",
-                finish(&self.key_part(part, *case_sensitive))
-            );
-        }
-        let digest = finish(&self.join(&self.key_inputs(key, true)));
-        match self.is_zero(key) {
-            Some(is_zero) => format!("CASE WHEN {is_zero}\n  THEN {zero}\n  ELSE {digest}\nEND"),
-            None => digest,
-        }
+        reader.digest(&method, &self.zero_identity(), finish)
     }
 
-    /// A condition, or `None` for a key that is never the zero key.
+    /// A condition, or `None` for a key whose parts are never all missing.
     pub fn is_zero(&self, key: &KeyValues) -> Option<String> {
-        let conditions: Vec<String> = match key {
-            KeyValues::Business { parts, .. } => {
-                let is_null = |part: &KeyValue| match part {
-                    KeyValue::Column(value) if value.data_type.is_text() => {
-                        Some(self.stored_text(part))
-                    }
-                    KeyValue::Column(value) => Some(value.sql.clone()),
-                    KeyValue::Constant(_) => None,
-                };
-                parts.iter().filter_map(is_null).map(|sql| format!("{sql} IS NULL")).collect()
-            }
-            KeyValues::Composite { ends, child } => ends
-                .iter()
-                .chain(child.as_deref())
-                .map(|key| self.is_zero(key))
-                .collect::<Option<_>>()?,
-        };
-        (!conditions.is_empty()).then(|| all_of(&conditions))
+        let (scheme, mut columns) = (self.key_scheme(), Vec::new());
+        let method = scheme.key(&key.shape(&mut columns));
+        self.reader(&scheme, &columns).all_missing(&method)
     }
 
-    /// A key part as a hub stores it in a text column: trimmed, in the case delivered.
+    /// A key part as a hub stores it in a text column: in the case delivered, and otherwise as
+    /// the recipe reads it, so that the stored part gives the same key again.
     pub fn stored_text(&self, part: &KeyValue) -> String {
-        match part {
-            KeyValue::Constant(text) => self.dialect.literal(text.trim_matches(' ')),
-            KeyValue::Column(value) if value.data_type.is_text() => {
-                format!("NULLIF({}, '')", self.dialect.trim(&value.sql))
-            }
-            KeyValue::Column(value) => self.dialect.text_of(value),
-        }
+        let (mut scheme, mut columns) = (self.key_scheme(), Vec::new());
+        scheme.rules.escaping = Escaping::None;
+        let value = scheme.key_part(part.field(&mut columns), true);
+        self.reader(&scheme, &columns).value(&value)
     }
 
     /// Whether two rows have one hashdiff exactly when their values are equal, so that a load may
     /// compare columns and hash only what changed.
     pub fn is_exact(&self) -> bool {
-        true
+        self.scheme().rules == Rules::PORTABLE
     }
 
     pub fn hashdiff(&self, attributes: &[Named]) -> String {
-        self.exact(attributes.iter().map(|(_, value)| value))
+        self.hashdiff_under(&self.scheme(), attributes)
     }
 
     /// The portable hashdiff, whatever the model's recipe, for what loads compare among themselves.
     pub fn exact<'v>(&self, values: impl IntoIterator<Item = &'v Value>) -> String {
-        let parts: Vec<String> = values.into_iter().map(|value| self.attribute(value)).collect();
-        if parts.len() < 2 {
-            return self.hash(&self.join(&parts));
-        }
-        // No escaped value holds | or ^, so this removes the trailing NULLs and nothing else.
-        let input = self.dialect.trim_end(&self.join(&parts), "|^");
-        self.hash(&format!("COALESCE(NULLIF({input}, ''), {NULL_MARK})"))
+        let unnamed: Vec<Named> =
+            values.into_iter().map(|it| (Name::default(), it.clone())).collect();
+        self.hashdiff_under(&self.portable(), &unnamed)
     }
 
     /// An aggregate over a multi-active key's members, given each one's hashdiff.
     pub fn of_set(&self, hashdiff: &str) -> String {
-        let text = match self.settings.digests {
+        let text = match self.dialect.digest_form(self.settings) {
             DigestForm::Bytes => self.dialect.hex(hashdiff),
             DigestForm::Hex => hashdiff.into(),
         };
-        self.hash(&self.dialect.join_sorted(&text, "||"))
+        let members = self.dialect.join_sorted(&text, SET_DELIMITER);
+        self.stored(&self.dialect.digest(self.settings.algorithm, &members))
     }
 
     /// The values as one text that no other values give, or NULL if any is NULL or blank.
     pub fn id_text(&self, values: Vec<Value>) -> String {
-        let parts: Vec<String> =
-            values.into_iter().map(|it| self.key_part(&KeyValue::Column(it), true)).collect();
-        self.dialect.bytewise(&format!("({})", self.join(&parts)))
+        let (scheme, mut columns) = (self.portable(), Vec::new());
+        let part = |value| scheme.key_part(KeyValue::Column(value).field(&mut columns), true);
+        let parts: Vec<_> = values.into_iter().map(part).collect();
+        let reader = self.reader(&scheme, &columns);
+        let texts: Vec<String> = parts.iter().map(|part| reader.value(part)).collect();
+        self.dialect.bytewise(&format!("({})", reader.join(&texts, &scheme.rules.delimiter)))
     }
 
-    fn hash(&self, input: &str) -> String {
-        let input = if input.contains('\n') { format!("\n  {input}") } else { input.into() };
-        let bytes = self.dialect.digest(self.settings.algorithm, &input);
-        match self.settings.digests {
-            DigestForm::Bytes => bytes,
-            DigestForm::Hex => self.dialect.hex(&bytes),
+    fn scheme(&self) -> Scheme {
+        Scheme::of(self.settings, self.target)
+    }
+
+    fn portable(&self) -> Scheme {
+        Scheme { rules: Rules::PORTABLE, algorithm: self.settings.algorithm }
+    }
+
+    /// Sequence keys are looked up by a text that must tell all keys apart.
+    fn key_scheme(&self) -> Scheme {
+        match self.settings.keys {
+            KeyMode::Hash => self.scheme(),
+            KeyMode::Sequence => self.portable(),
         }
     }
 
-    fn join(&self, parts: &[String]) -> String {
-        let delimited = |(index, part): (usize, &String)| match index {
-            0 => part.clone(),
-            _ => self.dialect.concat(&["'||'".into(), part.clone()]).replacen("\n  ", " ", 1),
-        };
-        self.dialect.concat(&parts.iter().enumerate().map(delimited).collect::<Vec<_>>())
+    fn reader<'r>(&'r self, scheme: &'r Scheme, columns: &'r [Value]) -> Reader<'r> {
+        Reader { dialect: self.dialect, rules: &scheme.rules, columns }
     }
 
-    fn escape(&self, text: String) -> String {
-        let escapes = [("~", "~0"), ("|", "~1"), ("^", "~2")];
-        escapes.iter().fold(text, |text, (old, new)| self.dialect.replace(&text, old, new))
+    fn hashdiff_under(&self, scheme: &Scheme, attributes: &[Named]) -> String {
+        let mut columns = Vec::new();
+        let method = scheme.hashdiff(attributes.iter().map(|(name, value)| Field {
+            name: name.clone(),
+            ..KeyValue::Column(value.clone()).field(&mut columns)
+        }));
+        let reader = self.reader(scheme, &columns);
+        reader.digest(&method, &self.zero(), |input| self.stored(&reader.hash(&method, input)))
     }
 
-    /// NULL for a NULL or blank part.
-    fn key_part(&self, part: &KeyValue, case_sensitive: bool) -> String {
-        let data_type = match part {
-            KeyValue::Column(value) => value.data_type,
-            KeyValue::Constant(_) => DataType::TEXT,
-        };
-        let mut text = self.stored_text(part);
-        if data_type == DataType::Binary {
-            text = format!("NULLIF({text}, '')");
+    /// A digest's bytes in the form that the vault stores.
+    fn stored(&self, bytes: &str) -> String {
+        match self.dialect.digest_form(self.settings) {
+            DigestForm::Bytes => bytes.into(),
+            DigestForm::Hex => self.dialect.hex(bytes),
         }
-        let has_letters =
-            matches!(data_type, DataType::Text(_) | DataType::Uuid | DataType::Binary);
-        if has_letters && !case_sensitive {
-            text = self.dialect.upper_ascii(&text);
-        }
-        if data_type.is_text() { self.escape(text) } else { text }
     }
+}
 
-    fn key_inputs(&self, key: &KeyValues, is_whole: bool) -> Vec<String> {
-        match key {
-            KeyValues::Composite { ends, child } => ends
-                .iter()
-                .chain(child.as_deref())
-                .flat_map(|key| self.key_inputs(key, false))
-                .collect(),
-            KeyValues::Business { parts, case_sensitive } => {
-                let is_zero = self.is_zero(key).filter(|_| !is_whole);
-                let input = |part| match (part, self.key_part(part, *case_sensitive), &is_zero) {
-                    (KeyValue::Column(_), text, _) => format!("COALESCE({text}, {NULL_MARK})"),
-                    (_, text, Some(is_zero)) => {
-                        format!("CASE WHEN {is_zero} THEN {NULL_MARK} ELSE {text} END")
-                    }
-                    (_, text, None) => text,
-                };
-                parts.iter().map(|part: &KeyValue| input(part)).collect()
+impl KeyValue {
+    /// A column's expression is added to `columns`.
+    fn field(&self, columns: &mut Vec<Value>) -> Field {
+        match self {
+            Self::Constant(text) => Field::constant(text),
+            Self::Column(value) => {
+                let source = Part::Column(columns.len());
+                columns.push(value.clone());
+                Field { name: Name::default(), source, data_type: value.data_type }
             }
         }
     }
+}
 
-    fn attribute(&self, value: &Value) -> String {
-        let (text, sql) = (self.dialect.text_of(value), &value.sql);
-        match value.data_type {
-            DataType::Text(_) | DataType::Json => {
-                let escaped = self.escape(text.clone());
-                format!(
-                    "CASE WHEN {sql} IS NULL THEN {NULL_MARK} WHEN {text} = '' THEN '~' ELSE {escaped} END"
-                )
-            }
-            DataType::Binary => format!(
-                "CASE WHEN {sql} IS NULL THEN {NULL_MARK} WHEN {text} = '' THEN '~' ELSE {text} END"
-            ),
-            _ => format!("COALESCE({text}, {NULL_MARK})"),
+impl KeyValues {
+    fn shape(&self, columns: &mut Vec<Value>) -> Shape {
+        match self {
+            Self::Business { parts, case_sensitive } => Shape::Business {
+                parts: parts.iter().map(|part| part.field(columns)).collect(),
+                case_sensitive: *case_sensitive,
+            },
+            Self::Composite { ends, child } => Shape::Composite {
+                ends: ends.iter().map(|end| (Name::default(), end.shape(columns))).collect(),
+                child: child.as_ref().map(|child| child.shape(columns).into()),
+            },
         }
     }
+}
+
+/// A query that shows one digest of each staged row in hex, with the values behind it. `None` if
+/// the digest needs a look-up.
+pub fn digest_query(plan: &Plan, stage: StageIx, name: &str, method: &Method) -> Option<String> {
+    let writer = Writer::new(plan, plan.settings.target);
+    let (batch, dialect, scheme) = (writer.batch(stage), writer.dialect, writer.digests.scheme());
+    let mut read = method.columns();
+    read.sort_unstable();
+    read.dedup();
+    let is_lookup = |at: &usize| matches!(batch.stage.columns[*at].origin, Origin::Lookup { .. });
+    if read.iter().any(is_lookup) {
+        return None;
+    }
+    let mut steps = Steps::default();
+    let rows = batch.computed(&mut steps, batch.read_staged());
+    let columns: Vec<Value> = (0..batch.stage.columns.len()).map(|at| batch.value(at)).collect();
+    let digest = writer.digests.reader(&scheme, &columns).hex(method);
+    let shown: Vec<String> = read.iter().map(|&at| batch.layout.columns[at].clone()).collect();
+    let select = Select::from(rows.aliased("b")).column(dialect.quote(name), digest);
+    Some(steps.finish(select.keep("b", &shown)).text(dialect))
 }

@@ -23,6 +23,7 @@ mod writer;
 use vaultwright_model::{Id, Target};
 use vaultwright_plan::Plan;
 
+pub use digest::digest_query;
 use script::Text;
 use writer::Writer;
 

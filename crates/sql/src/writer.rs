@@ -54,7 +54,7 @@ impl<'a> Writer<'a> {
         Self {
             plan,
             dialect,
-            digests: Digests { dialect, settings: &plan.settings },
+            digests: Digests { dialect, settings: &plan.settings, target },
             stages: StageLayout::all(plan, dialect),
             shares_work: false,
             slugs,

@@ -188,12 +188,13 @@ pub struct Spot {
 pub struct Steps(pub Spot);
 
 impl Job for Steps {
-    type Answer = (Trace, String);
+    type Answer = (Trace, Option<String>);
 
     async fn run(self, context: &Context) -> Result<Self::Answer, Failure> {
         let (sample, Spot { row, output }) = (&context.opened()?.sample, self.0);
         let trace = sample.trace(row, output).ok_or(Failure::Cancelled)?;
-        Ok((trace, String::new()))
+        let (Hasher { plan, stage, .. }, output) = (&sample.hasher, &sample.hasher.outputs[output]);
+        Ok((trace, vaultwright_sql::digest_query(plan, *stage, &output.name, &output.method)))
     }
 }
 

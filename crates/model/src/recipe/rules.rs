@@ -128,7 +128,7 @@ choices! {
     Decimals {
         /// `10.5`
         Plain,
-        /// With the type's scale: `10.50`.
+        /// With the type's scale: `10.50`. A float is as the platform prints it.
         Scaled,
     }
     Booleans {

@@ -104,6 +104,25 @@ impl Dialect for DuckDb {
         format!("unhex({function}({text}))")
     }
 
+    fn digest_of_utf16(&self, algorithm: Algorithm, text: &str) -> String {
+        // DuckDB has no UTF-16. The `x`, cut off again, keeps empty text apart from NULL.
+        let codes = format!(
+            "[unicode(dv_letter) FOR dv_letter IN regexp_extract_all('x' || {text}, '(?s).')]"
+        );
+        let units = format!(
+            "flatten([CASE WHEN dv_code < 65536 THEN [dv_code]\n  \
+             ELSE [55232 + dv_code // 1024, 56320 + dv_code % 1024] END FOR dv_code IN {codes}])"
+        );
+        let hex =
+            format!("[printf('%02x%02x', dv_unit % 256, dv_unit // 256) FOR dv_unit IN {units}]");
+        self.digest(algorithm, &format!("unhex(substr(array_to_string({hex}, ''), 5))"))
+    }
+
+    fn upper(&self, text: &str) -> String {
+        // As PostgreSQL, which leaves this letter alone.
+        format!("array_to_string([upper(dv_piece) FOR dv_piece IN string_split({text}, 'ß')], 'ß')")
+    }
+
     fn hex(&self, bytes: &str) -> String {
         format!("hex({bytes})")
     }

@@ -4,7 +4,7 @@
 mod duckdb;
 mod postgres;
 
-use vaultwright_model::{Algorithm, DataType, Target};
+use vaultwright_model::{Algorithm, DataType, DigestForm, Settings, Target};
 use vaultwright_plan::Object;
 
 use crate::query::{Order, Query, Rel, bracketed, listed, window, wrapped};
@@ -12,7 +12,7 @@ use crate::query::{Order, Query, Rel, bracketed, listed, window, wrapped};
 pub fn of(target: Target) -> &'static dyn Dialect {
     match target {
         Target::Postgres => &postgres::Postgres,
-        Target::Duckdb => &duckdb::DuckDb,
+        _ => &duckdb::DuckDb,
     }
 }
 
@@ -148,6 +148,37 @@ pub trait Dialect {
         format!("replace({text}, {}, {})", self.literal(old), self.literal(new))
     }
 
+    /// A condition: the text has no characters, not even spaces.
+    fn is_empty(&self, text: &str) -> String {
+        format!("{text} = ''")
+    }
+
+    fn null_if_empty(&self, text: &str) -> String {
+        format!("NULLIF({text}, '')")
+    }
+
+    fn replace_first(&self, text: &str, old: &str, new: &str) -> String {
+        let (old, new) = (self.literal(&pattern(old)), self.literal(&new.replace('\\', "\\\\")));
+        format!("regexp_replace({text}, {old}, {new})")
+    }
+
+    /// Removes `ending` from the end, as often as it stands there.
+    fn strip_repeats(&self, text: &str, ending: &str) -> String {
+        format!("regexp_replace({text}, {}, '')", self.literal(&format!("({})+$", pattern(ending))))
+    }
+
+    /// Of all letters, as the dbt packages get it on this platform.
+    fn upper(&self, text: &str) -> String;
+
+    fn lower(&self, text: &str) -> String {
+        format!("lower({text})")
+    }
+
+    /// Adds spaces up to that many characters, and never cuts.
+    fn pad(&self, text: &str, length: u32) -> String {
+        self.concat(&[text.into(), format!("repeat(' ', {length} - {})", self.length(text))])
+    }
+
     /// In characters.
     fn length(&self, text: &str) -> String {
         format!("length({text})")
@@ -183,8 +214,16 @@ pub trait Dialect {
 
     // Digests
 
+    /// Hex where the platform cannot cluster on bytes.
+    fn digest_form(&self, settings: &Settings) -> DigestForm {
+        settings.digests
+    }
+
     /// The digest of the text's UTF-8, as bytes.
     fn digest(&self, algorithm: Algorithm, text: &str) -> String;
+
+    /// The digest of the text's little-endian UTF-16, as bytes.
+    fn digest_of_utf16(&self, algorithm: Algorithm, text: &str) -> String;
 
     /// Bytes as upper-case hex.
     fn hex(&self, bytes: &str) -> String;
@@ -318,4 +357,17 @@ pub trait Dialect {
 fn plain_insert(dialect: &dyn Dialect, table: &str, query: &Query) -> String {
     let columns = query.result.columns().join(", ");
     format!("INSERT INTO {table} ({columns})\n{}", query.text(dialect))
+}
+
+/// A regular expression that matches just this text.
+fn pattern(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '\n' => r"\n".into(),
+        '\r' => r"\r".into(),
+        '\t' => r"\t".into(),
+        '\x0B' => r"\v".into(),
+        _ if r"\^$.|?*+()[]{}".contains(letter) => format!("\\{letter}"),
+        _ => letter.to_string(),
+    };
+    text.chars().map(escaped).collect()
 }

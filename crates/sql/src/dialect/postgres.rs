@@ -90,13 +90,27 @@ impl Dialect for Postgres {
         format!("{text} ~ {}", self.literal(&format!("^{pattern}$")))
     }
 
+    fn upper(&self, text: &str) -> String {
+        self.bytewise(&format!("upper(({text}) COLLATE \"default\")"))
+    }
+
+    fn lower(&self, text: &str) -> String {
+        self.bytewise(&format!("lower(({text}) COLLATE \"default\")"))
+    }
+
     fn digest(&self, algorithm: Algorithm, text: &str) -> String {
-        let bytes = format!("convert_to({text}, 'UTF8')");
-        match algorithm {
-            Algorithm::Sha256 => format!("sha256({bytes})"),
-            Algorithm::Sha1 => format!("digest({bytes}, 'sha1')"),
-            Algorithm::Md5 => format!("decode(md5({bytes}), 'hex')"),
-        }
+        digest_of_bytes(algorithm, &format!("convert_to({text}, 'UTF8')"))
+    }
+
+    fn digest_of_utf16(&self, algorithm: Algorithm, text: &str) -> String {
+        // The server has no UTF-16. The `x`, cut off again, keeps empty text apart from NULL.
+        let bytes = format!(
+            "(\n  SELECT substr(string_agg(decode(lpad(to_hex(unit % 256 * 256 + unit / 256), 4, '0'), 'hex'), '' ORDER BY place, unit), 3)\n  \
+             FROM unnest(string_to_array('x' || {text}, NULL)) WITH ORDINALITY AS letters (letter, place),\n    \
+             unnest(CASE WHEN ascii(letter) < 65536 THEN ARRAY[ascii(letter)]\n      \
+             ELSE ARRAY[55232 + ascii(letter) / 1024, 56320 + ascii(letter) % 1024] END) AS units (unit))"
+        );
+        digest_of_bytes(algorithm, &bytes)
     }
 
     fn hex(&self, bytes: &str) -> String {
@@ -211,5 +225,13 @@ impl Dialect for Postgres {
 
     fn client_command(&self, script: &str) -> String {
         format!("psql -v ON_ERROR_STOP=1 -d DATABASE -f {script}")
+    }
+}
+
+fn digest_of_bytes(algorithm: Algorithm, bytes: &str) -> String {
+    match algorithm {
+        Algorithm::Sha256 => format!("sha256({bytes})"),
+        Algorithm::Sha1 => format!("digest({bytes}, 'sha1')"),
+        Algorithm::Md5 => format!("decode(md5({bytes}), 'hex')"),
     }
 }
