@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::{Edit, Model, Name};
+use crate::{Edit, Model, Name, was};
 
 /// The model being edited, with undo and redo. A step is a whole model, which shares all that did
 /// not change with its neighbours.
@@ -12,15 +12,19 @@ pub struct History {
     future: Vec<Arc<Model>>,
     /// What the last step was typed into, while more typing may still join it.
     open_field: Option<Name>,
+    /// The model as it was opened, or as it last left the editor. A vault may have its names.
+    issued: Arc<Model>,
 }
 
 impl History {
     pub const MAX_STEPS: usize = 1000;
 
     pub fn new(model: Model) -> Self {
+        let present = Arc::new(model);
         Self {
             past: VecDeque::new(),
-            present: Arc::new(model),
+            issued: present.clone(),
+            present,
             future: Vec::new(),
             open_field: None,
         }
@@ -28,6 +32,11 @@ impl History {
 
     pub fn model(&self) -> &Arc<Model> {
         &self.present
+    }
+
+    /// Notes that the model was saved or exported: renaming what it has now records `was`.
+    pub fn issue(&mut self) {
+        self.issued = self.present.clone();
     }
 
     /// Makes the edit one undo step. Returns whether it changed anything.
@@ -47,7 +56,12 @@ impl History {
 
     fn step(&mut self, edit: Edit, field: Option<Name>) -> bool {
         let mut model = Model::clone(&self.present);
+        // Whoever writes a whole model also writes its `was`.
+        let is_whole = matches!(edit, Edit::Replace(_));
         model.apply(edit);
+        if !is_whole {
+            was::record(&self.present, &mut model, &self.issued);
+        }
         if model == *self.present {
             return false;
         }

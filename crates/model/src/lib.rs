@@ -25,6 +25,7 @@ mod satellite;
 mod settings;
 mod shorthand;
 mod source;
+mod was;
 
 pub use attribute::{Attribute, KeyPart};
 pub use data_type::DataType;
@@ -45,6 +46,7 @@ pub use settings::{EndDating, ExtraColumn, HistoryMode, KeyMode, Settings, Targe
 pub use source::{
     Column, Computed, Condition, Environment, Feed, ForeignKey, Location, Source, Table,
 };
+pub use was::Named;
 
 /// A name or other short text. Cloning one never allocates.
 pub type Name = smol_str::SmolStr;

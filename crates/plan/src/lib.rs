@@ -5,8 +5,10 @@
 //! Nothing here depends on a platform.
 
 mod build;
+mod fingerprint;
 mod physical;
 mod problem;
+mod spelling;
 mod stage;
 mod vault;
 
@@ -16,7 +18,10 @@ use vaultwright_model::{Id, Model, Name, Settings};
 
 pub use physical::{Column, ColumnType, Object, Role, Table};
 pub use problem::{Fault, Problem};
-pub use stage::{ColumnIx, Key, KeyIx, Lookup, Origin, Part, Stage, StageColumn, StageIx, Test};
+pub use spelling::Spelling;
+pub use stage::{
+    ColumnIx, Erasure, Key, KeyIx, Lookup, Origin, Part, Stage, StageColumn, StageIx, Test,
+};
 pub use vault::{End, Feed, Hub, Link, Parent, Satellite, Stored};
 
 #[derive(Debug)]
@@ -32,7 +37,8 @@ pub struct Plan {
     pub links: Vec<Link>,
     pub satellites: Vec<Satellite>,
     pub log: Table,
-    /// One row, which whatever writes to the vault locks first.
+    /// One row, which whatever writes to the vault locks first. It has the fingerprint of the
+    /// vault's model, and the last load before a migration or an erasure, which must stand.
     pub lock: Table,
     pub problems: Vec<Problem>,
 }
@@ -70,6 +76,26 @@ impl Plan {
         (0..self.hubs.len()).map(Parent::Hub).chain((0..self.links.len()).map(Parent::Link))
     }
 
+    /// The hub itself, or those at a link's ends, in the order of their keys.
+    pub fn hubs_behind(&self, parent: Parent) -> Vec<usize> {
+        match parent {
+            Parent::Hub(hub) => vec![hub],
+            Parent::Link(link) => {
+                self.links[link].ends.iter().flat_map(|end| self.hubs_behind(end.target)).collect()
+            }
+        }
+    }
+
+    /// The parent with that key of the stage, then the same for every hub and link behind it.
+    pub fn keys_within(&self, parent: Parent, stage: &Stage, key: KeyIx) -> Vec<(Parent, KeyIx)> {
+        let mut keys = vec![(parent, key)];
+        if let (Parent::Link(link), Key::Composite { ends, .. }) = (parent, &stage.keys[key]) {
+            let ends = self.links[link].ends.iter().zip(ends);
+            keys.extend(ends.flat_map(|(end, key)| self.keys_within(end.target, stage, *key)));
+        }
+        keys
+    }
+
     /// Each entity's own table.
     pub fn entity_tables(&self) -> impl Iterator<Item = (Id, &Table)> {
         let satellites = self.satellites.iter().filter(|satellite| !satellite.is_internal);
@@ -92,14 +118,21 @@ impl Plan {
         self.entity_tables().chain(of_hubs).chain(of_satellites).chain(of_stages).chain(of_lookups)
     }
 
+    /// Every table of the vault.
+    pub fn vault_tables(&self) -> impl Iterator<Item = &Table> {
+        let erased = self.hubs.iter().flat_map(|hub| &hub.erased);
+        [&self.log, &self.lock].into_iter().chain(self.loaded_tables().map(|it| it.1)).chain(erased)
+    }
+
     /// Every table and view that the scripts create, staged tables included, with the entity or
     /// source table behind it.
     pub fn objects(&self) -> impl Iterator<Item = (Option<Id>, &Table)> {
         let views =
             self.satellites.iter().flat_map(|it| [(it.id, &it.history), (it.id, &it.current)]);
         let staged = self.stages.iter().filter(|stage| stage.query.is_none());
-        let owned =
-            self.loaded_tables().chain(views).chain(staged.map(|it| (it.owner, &it.staged)));
+        let staged = staged.map(|it| (it.owner, &it.staged));
+        let erased = self.hubs.iter().filter_map(|hub| Some((hub.id, hub.erased.as_ref()?)));
+        let owned = self.loaded_tables().chain(erased).chain(views).chain(staged);
         [(None, &self.log), (None, &self.lock)]
             .into_iter()
             .chain(owned.map(|(id, table)| (Some(id), table)))

@@ -3,7 +3,7 @@
 use vaultwright_model::formula::Formula;
 use vaultwright_model::{DataType, Id, Name};
 
-use crate::Table;
+use crate::{Parent, Table};
 
 /// A position in `Plan::stages`.
 pub type StageIx = usize;
@@ -46,6 +46,17 @@ pub struct Stage {
     pub rejects: Option<Table>,
     /// The batches that were loaded.
     pub batches: Option<Table>,
+    /// One for each key by which personal attributes are stored.
+    pub erasures: Vec<Erasure>,
+}
+
+/// A row's personal values are blanked if any hub behind this parent has erased its key.
+#[derive(Debug)]
+pub struct Erasure {
+    pub parent: Parent,
+    pub key: KeyIx,
+    /// The staged columns that are blanked in a row which is set aside.
+    pub columns: Vec<ColumnIx>,
 }
 
 #[derive(Clone, Debug)]

@@ -28,6 +28,8 @@ pub struct Hub {
     /// Where it has feeds of its own and from links: the keys that a link named first, and when
     /// its own feed delivered them.
     pub early_keys: Option<Table>,
+    /// Where personal attributes hang on it: the keys whose erasure was asked for.
+    pub erased: Option<Table>,
 }
 
 #[derive(Debug)]
@@ -95,6 +97,9 @@ pub struct Stored {
     /// A value has the same portable text in this type as in the column's.
     pub data_type: DataType,
     pub in_hashdiff: bool,
+    pub personal: bool,
+    /// If it is blanked for an erased key: a position in `Stage::erasures`.
+    pub erasure: Option<usize>,
 }
 
 impl Satellite {

@@ -135,6 +135,8 @@ impl Builder<'_> {
                 column,
                 data_type: attribute.data_type.unwrap_or(self.type_of(stage, column)),
                 in_hashdiff: attribute.in_hashdiff,
+                personal: attribute.personal,
+                erasure: None,
             };
             self.check_stored(stage, &stored, place.item(index)).map(|()| stored)
         }))

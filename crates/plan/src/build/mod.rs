@@ -1,4 +1,5 @@
 mod conditions;
+mod erasures;
 mod feeds;
 mod implied;
 mod keys;
@@ -118,6 +119,7 @@ pub fn plan(model: &Model) -> Plan {
     builder.add_written_feeds();
     builder.add_implied_feeds();
     builder.add_satellites();
+    builder.add_erasures();
     builder.finish()
 }
 
@@ -196,6 +198,7 @@ impl<'m> Builder<'m> {
                 feeds: Vec::new(),
                 values: None,
                 early_keys: None,
+                erased: None,
                 table: self.tables.hub(&keyed, &[]),
             });
         }

@@ -63,6 +63,7 @@ impl Builder<'_> {
             is_used: false,
             rejects: None,
             batches: None,
+            erasures: Vec::new(),
         });
         for column in &table.columns {
             self.add_named_column(stage, &column.name, column.data_type, Origin::Staged);

@@ -316,12 +316,34 @@ impl<'m> Tables<'m> {
         table
     }
 
+    /// A user adds a business key. Erasing it fills in the key's identity and the time.
+    pub fn erased(&self, hub: &Table) -> Table {
+        let is_part =
+            |it: &&Column| matches!(it.role, Role::KeyPart(_) | Role::System(Slot::Tenant));
+        let mut columns: Vec<Column> = hub.columns.iter().filter(is_part).cloned().collect();
+        columns.extend([
+            self.own("dv_erased_key", self.identity()),
+            self.own("dv_erased_dts", TIMESTAMP),
+        ]);
+        let name = self.name(Slot::Memory, &format!("erased_{}", hub.object.name));
+        let description = Name::new_static("The keys whose personal attributes are not kept");
+        Table {
+            object: Object { name, ..hub.object.clone() },
+            description,
+            columns: columns.into(),
+        }
+    }
+
     pub fn lock(&self) -> Table {
         self.table(
             self.name(Slot::Memory, "lock"),
             false,
             &Name::default(),
-            vec![self.own("dv_turns", INTEGER)],
+            vec![
+                self.own("dv_turns", INTEGER),
+                self.own("dv_model", TEXT),
+                self.own("dv_settled", INTEGER),
+            ],
         )
     }
 
