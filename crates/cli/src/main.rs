@@ -3,7 +3,9 @@
 mod check;
 mod failure;
 mod files;
+mod generate;
 mod hash;
+mod import;
 mod render;
 mod report;
 
@@ -16,15 +18,19 @@ use clap::Parser;
 #[command(name = "vaultwright", version, after_help = failure::EXIT_CODES)]
 enum Command {
     Check(check::Arguments),
+    Generate(generate::Arguments),
     Render(render::Arguments),
     Hash(hash::Arguments),
+    Import(import::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Generate(arguments) => generate::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Hash(arguments) => hash::run(&arguments),
+        Command::Import(arguments) => import::run(&arguments),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -1,0 +1,39 @@
+//! The readers of everything but SQL.
+
+pub mod dbt;
+pub mod queries;
+pub mod samples;
+pub mod schema_export;
+pub mod turbovault;
+pub mod vault_names;
+pub mod vault_tables;
+
+use vaultwright_rows::{Row, Sheet, loose_name};
+
+/// Finds a sheet's cells by their headers, whatever the order, letter case and spacing.
+struct Headers(Vec<String>);
+
+impl Headers {
+    fn of(sheet: &Sheet) -> Self {
+        Self(sheet.names().iter().map(|name| loose_name(name)).collect())
+    }
+
+    /// The first of these headers that the sheet has.
+    fn position(&self, names: &[&str]) -> Option<usize> {
+        names.iter().find_map(|name| self.0.iter().position(|header| header == name))
+    }
+
+    /// The first of these cells that holds something.
+    fn cell<'a>(&self, row: Row<'a>, names: &[&str]) -> Option<&'a str> {
+        let cells = names.iter().filter_map(|name| row.get(self.position(&[name])?));
+        cells.map(str::trim).find(|cell| !cell.is_empty())
+    }
+
+    fn number(&self, row: Row, names: &[&str]) -> Option<i64> {
+        self.cell(row, names)?.split(['.', ',']).next()?.parse().ok()
+    }
+
+    fn says_yes(&self, row: Row, names: &[&str]) -> Option<bool> {
+        Some(self.cell(row, names)?.starts_with(['y', 'Y', 't', 'T', '1', 'x', 'X']))
+    }
+}
