@@ -3,6 +3,7 @@
 mod canvas;
 mod editor;
 mod form;
+mod import;
 mod inspector;
 mod jobs;
 mod lab;

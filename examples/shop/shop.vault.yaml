@@ -1,12 +1,12 @@
-# A small wholesaler of coffee and tea. The folders beside this file hold three days of its rows:
+# A small wholesaler of coffee and tea, with three days of rows:
 #
-#   Day 1  Everything is new.
-#   Day 2  Harbour Cafe moves up to the gold tier. Order 1002 passes to another customer, which
-#          ends its old purchase. Order 1001 is shipped.
-#   Day 3  Harbour Cafe is back in silver: a third version, not a repeat of the first. A late row
-#          says that order 1001 was packed before it was shipped. Order 1003 is deleted, and the
-#          mugs are gone from the product list. Order 1005 arrives with two totals for one
-#          moment, so it is set aside.
+# Day 1  Everything is new.
+# Day 2  Harbour Cafe moves up to the gold tier. Order 1001 is shipped.
+#        Order 1002 passes to another customer, which ends its old purchase.
+# Day 3  Harbour Cafe is back in silver: a third version, not a repeat of the first.
+#        A late row says that order 1001 was packed before it was shipped.
+#        Order 1003 is deleted, and the mugs are gone from the product list.
+#        Order 1005 arrives with two totals for one moment, so it is set aside.
 
 format: 1
 name: Shop
@@ -110,3 +110,19 @@ satellites:
     link: order_line
     from: shop.order_lines
     attributes: [quantity, unit_price]
+
+diagrams:
+  - name: Overview
+    hubs:
+      customer: [40, 152]
+      order: [336, 152]
+      product: [632, 152]
+    links:
+      purchase: [216, 296]
+      order_line: [456, 296]
+    satellites:
+      customer_profile: [40, 0]
+      order_details: [336, 16]
+      product_details: [632, 16]
+      purchase_period: [0, 296]
+      line_amounts: [672, 272]

@@ -65,7 +65,9 @@ impl Editor {
         let editor = Self {
             history,
             plan,
-            findings: Memo::new(move |_| Arc::default()),
+            findings: Memo::new(move |_| {
+                Arc::new(vaultwright_rules::check(history.read().model(), &plan.read()))
+            }),
             chosen,
             selection: Memo::new(move |_| existing(history.read().model(), &chosen.read())),
             revealed: RwSignal::new(None),

@@ -2,6 +2,7 @@
 
 use leptos::{ev, prelude::*};
 use vaultwright_editing::share;
+use vaultwright_import::is_dbt_sources;
 use vaultwright_model::{Model, file};
 use wasm_bindgen::JsValue;
 
@@ -24,7 +25,7 @@ pub struct Incoming {
 
 impl Incoming {
     fn new(mut model: Model) -> Self {
-        if let Some(places) = None::<vaultwright_model::Edit> {
+        if let Some(places) = vaultwright_diagram::settle(&model) {
             model.apply(places);
         }
         Self { model, samples: Samples::new(), entry: None, file: None, notice: None }
@@ -63,21 +64,24 @@ impl Session {
             self.in_turn(async move {
                 for file in files {
                     match file.bytes().await {
+                        Ok(bytes) if str::from_utf8(&bytes).is_ok_and(is_dbt_sources) => {
+                            self.editor.hand_over(FileKind::Definitions, vec![file]);
+                        }
                         Ok(bytes) => self.open_file(&file.name, &bytes, None),
                         Err(error) => self.editor.notify_error(error),
                     }
                 }
             });
         });
-        // The workspace has the readers of these, so the first screen starts a model for them.
-        for kind in [FileKind::Rows, FileKind::Definitions] {
-            self.editor.on_files(kind, move |files| {
-                if self.screen.get_untracked() == Screen::Start {
-                    self.show(Incoming::new(Model::named("Untitled")));
-                    request_animation_frame(move || self.editor.hand_over(kind, files));
-                }
-            });
-        }
+        // The workspace has the reader of these, so the first screen starts a model for them.
+        self.editor.on_files(FileKind::Definitions, move |files| {
+            if self.screen.get_untracked() == Screen::Start {
+                self.show(Incoming::new(Model::named("Untitled")));
+                request_animation_frame(move || {
+                    self.editor.hand_over(FileKind::Definitions, files)
+                });
+            }
+        });
         window_event_listener(ev::hashchange, move |_| self.open_link());
         self.in_turn(async move {
             let refused = autosave::store_parked(remembered_id().as_deref()).await;

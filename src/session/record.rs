@@ -56,7 +56,7 @@ impl Entry {
             writer,
             name: model.name.to_string(),
             entities: model.entities().count(),
-            saved_at: js_sys::Date::now(),
+            saved_at: js_sys::Date::now().max(self.summary.saved_at + 1.0),
             deliveries,
             ..self.summary.clone()
         };

@@ -217,7 +217,9 @@ async fn write(access: &Access, mut record: Record) -> Result<Summary, Error> {
     if let Some(old) = access.summary(&new.id).await? {
         let old_text = access.text(TEXTS, &old.id).await?.unwrap_or_default();
         let is_other_writer = old.writer != new.writer;
-        if old_text == record.text && old.deliveries == new.deliveries {
+        // What a tab parked may be older than what it went on to store.
+        let is_outdated = !is_other_writer && new.saved_at < old.saved_at;
+        if is_outdated || (old_text == record.text && old.deliveries == new.deliveries) {
             return Ok(old);
         } else if is_other_writer && old.revision != new.revision {
             (new.id, new.is_copy) = (new_key(), true);

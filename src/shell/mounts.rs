@@ -14,6 +14,7 @@ pub fn stage() -> AnyView {
 pub fn residents() -> Vec<AnyView> {
     vec![
         view! { <panels::ExportDialog /> }.into_any(),
+        view! { <crate::import::ImportDialog /> }.into_any(),
         view! { <crate::rows::IntakeDialog /> }.into_any(),
         view! { <crate::inspector::SettingsDialog /> }.into_any(),
     ]
@@ -23,7 +24,7 @@ pub fn residents() -> Vec<AnyView> {
 pub fn side(tab: SideTab) -> AnyView {
     match tab {
         SideTab::Outline => view! { <panels::Outline /> }.into_any(),
-        SideTab::Sources => ().into_any(),
+        SideTab::Sources => view! { <crate::import::SourceBrowser /> }.into_any(),
     }
 }
 

@@ -24,10 +24,10 @@ pub fn Start() -> impl IntoView {
         <main class="start">
             <div class="row"><Logo /> <h1>"Vaultwright"</h1></div>
             <p class="lead">
-                "Draw a Data Vault, see its faults and hash keys as you go, and download the SQL that loads it."
+                "Draw a Data Vault, see its faults and hash keys, and download the SQL that loads it."
             </p>
             <div class="choices">
-                {choice(LuStore, "Explore the example", "A small shop with two sources and three days of rows.", Session::open_example)}
+                {choice(LuStore, "Explore the example", "A small shop: two sources and three days of rows.", Session::open_example)}
                 {choice(LuPlus, "Start an empty model", "Draw hubs and links, or begin with rows or DDL.", Session::open_empty)}
                 {choice(LuFolderOpen, "Open a file", "Choose a .vault.yaml file, or drop one on this page.", Session::choose_file)}
             </div>

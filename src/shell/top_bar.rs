@@ -1,5 +1,5 @@
 use icondata_lu::{
-    LuCheck, LuCircleAlert, LuDownload, LuKeyboard, LuMoon, LuRedo2, LuSearch, LuSettings,
+    LuCheck, LuCircleAlert, LuCommand, LuDownload, LuKeyboard, LuMoon, LuRedo2, LuSettings,
     LuShare2, LuUndo2,
 };
 use leptos::prelude::*;
@@ -44,7 +44,7 @@ pub fn TopBar() -> impl IntoView {
                 <CommandButton title="Undo" icon=LuUndo2 />
                 <CommandButton title="Redo" icon=LuRedo2 />
                 <span class="storage-status row help grow">{stored}</span>
-                <CommandButton title="Command palette" icon=LuSearch />
+                <CommandButton title="Command palette" icon=LuCommand />
                 <CommandButton title="Keyboard shortcuts" icon=LuKeyboard />
                 <CommandButton title="Switch between light and dark" icon=LuMoon />
                 <CommandButton title="Settings" icon=LuSettings />

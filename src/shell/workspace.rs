@@ -1,18 +1,33 @@
 //! The canvas, with a panel on three of its sides.
 
-use icondata_lu::{LuChevronDown, LuChevronUp};
+use icondata_lu::{LuChevronDown, LuChevronUp, LuChevronsUpDown};
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
 use super::mounts;
-use crate::editor::{DockTab, Editor, SideTab};
-use crate::ui::{Edge, IconButton, Splitter, Tabs};
+use crate::editor::{Command, DockTab, Editor, SideTab};
+use crate::inspector::Inspector;
+use crate::panels::FindingCounts;
+use crate::ui::{Edge, IconButton, Splitter, Tabs, remembered};
 
+const DOCK_HEIGHT: i32 = 230;
 const TAB_BAR_HEIGHT: i32 = 36;
 
 #[component]
 pub fn Workspace() -> impl IntoView {
     let editor = Editor::current();
-    let (side, inspector) = (RwSignal::new(220), RwSignal::new(330));
+    let (side, inspector) = (remembered("side-width", 220), remembered("inspector-width", 330));
+    editor.register(
+        Command::new("Panels", "Go to the next panel", || focus_panel(1))
+            .keys(&["F6"])
+            .while_typing(),
+    );
+    editor.register(
+        Command::new("Panels", "Go to the previous panel", || focus_panel(PANELS.len() - 1))
+            .keys(&["Shift+F6"])
+            .while_typing(),
+    );
     let side_tab = Memo::new(move |_| editor.side.get());
     let side_tabs =
         vec![(SideTab::Outline, "Outline".into_any()), (SideTab::Sources, "Sources".into_any())];
@@ -36,6 +51,7 @@ pub fn Workspace() -> impl IntoView {
             </div>
             <Splitter label="Width of the inspector" edge=Edge::Right size=inspector />
             <section class="inspector" aria-label="Inspector" style:width=move || pixels(inspector.get())>
+                <Inspector />
             </section>
             {mounts::residents()}
         </main>
@@ -45,10 +61,20 @@ pub fn Workspace() -> impl IntoView {
 #[component]
 fn Dock() -> impl IntoView {
     let editor = Editor::current();
-    let height = RwSignal::new(220);
+    let height = remembered("dock-height", DOCK_HEIGHT);
     let tab = Memo::new(move |_| editor.dock.get());
+    let panels = [
+        ("Show the findings", DockTab::Findings),
+        ("Show rows and hashes", DockTab::Rows),
+        ("Show the SQL", DockTab::Sql),
+        ("Show the attribute grid", DockTab::Attributes),
+        ("Show the model as text", DockTab::Text),
+    ];
+    for (title, tab) in panels {
+        editor.register(Command::new("Panels", title, move || editor.dock.set(Some(tab))));
+    }
     let tabs = vec![
-        (DockTab::Findings, "Findings".into_any()),
+        (DockTab::Findings, view! { "Findings" <FindingCounts /> }.into_any()),
         (DockTab::Rows, "Rows and hashes".into_any()),
         (DockTab::Sql, "SQL".into_any()),
         (DockTab::Attributes, "Attributes".into_any()),
@@ -61,6 +87,10 @@ fn Dock() -> impl IntoView {
         };
         view! { <IconButton of label on:click=move |_| editor.dock.set(next) /> }
     };
+    let enlarge = move |_| {
+        height.set(if height.get() > DOCK_HEIGHT { DOCK_HEIGHT } else { 2 * DOCK_HEIGHT });
+        editor.dock.set(tab.get().or(Some(DockTab::Findings)));
+    };
     let panel =
         |tab| view! { <div class="tab-panel" role="tabpanel">{built(tab, mounts::dock)}</div> };
     view! {
@@ -72,10 +102,28 @@ fn Dock() -> impl IntoView {
         >
             <div class="tab-bar">
                 <Tabs label="Dock" tabs current=tab choose=move |tab| editor.dock.set(Some(tab)) />
+                <IconButton of=LuChevronsUpDown label="Make the dock taller or lower" on:click=enlarge />
                 {toggle}
             </div>
             {move || tab.get().map(|tab| panel(tab).into_any())}
         </section>
+    }
+}
+
+/// Each panel, and what in it takes the focus first.
+const PANELS: [(&str, &str); 4] = [
+    (".side", "[role=tab][tabindex='0']"),
+    (".stage", ".canvas-stage"),
+    (".inspector", "input, .form-button"),
+    (".dock", "[role=tab][tabindex='0']"),
+];
+
+fn focus_panel(steps: usize) {
+    let find = |selector: String| document().query_selector(&selector).ok().flatten();
+    let current = PANELS.iter().position(|it| find(format!("{}:focus-within", it.0)).is_some());
+    let (panel, first) = PANELS[current.map_or(0, |current| (current + steps) % PANELS.len())];
+    if let Some(first) = find(format!("{panel} :is({first})")) {
+        let _ = first.unchecked_into::<HtmlElement>().focus();
     }
 }
 

@@ -33,5 +33,5 @@ pub fn Code(
             {more.map(|more| view! { <div class="muted">"… and " {more} " more lines"</div> })}
         }
     };
-    view! { <div class="code mono" role="region" aria-label=label tabindex="0">{lines}</div> }
+    view! { <div class="code mono" class:prose=move || language.get() == Language::Plain role="region" aria-label=label tabindex="0">{lines}</div> }
 }

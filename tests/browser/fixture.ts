@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { test as base, expect, type Download, type Page } from "@playwright/test";
+import { test as base, expect, type Download, type Locator, type Page } from "@playwright/test";
 import sirv from "sirv";
 
 export { expect };
@@ -91,4 +91,18 @@ export async function downloaded(page: Page, action: () => Promise<unknown>): Pr
 /** The model's file, as saving writes it. */
 export async function modelText(page: Page): Promise<string> {
   return String(await downloaded(page, () => page.keyboard.press("ControlOrMeta+s")));
+}
+
+export const inspector = (page: Page): Locator => page.getByRole("region", { name: "Inspector" });
+
+export async function fromFileMenu(page: Page, title: string): Promise<void> {
+  await page.getByRole("button", { name: "File", exact: true }).click();
+  await page.getByRole("menuitem", { name: title }).click();
+}
+
+/** Selects an entity in the outline, by its kind and name: `hub customer`. */
+export async function select(page: Page, entity: string): Promise<void> {
+  await page.getByRole("tab", { name: "Outline" }).click();
+  const name = new RegExp(`^${entity}( |$)`);
+  await page.getByRole("list", { name: "Outline" }).getByRole("button", { name }).click();
 }

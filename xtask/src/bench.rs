@@ -7,11 +7,19 @@ use crate::{line, run};
 pub enum Benchmark {
     /// Plan and check a model of 2,000 entities
     Check,
+    /// Type into the inspector with 2,000 entities
+    Keystroke,
+    /// Open, drag and pan the canvas, beside a bare React Flow page
+    Canvas,
 }
 
 impl Benchmark {
     pub fn run(self, arguments: &[String]) -> Result<()> {
         let mut command = match self {
+            Self::Canvas => crate::verify::in_browser("npm start --prefix bench --")?,
+            Self::Keystroke => {
+                crate::verify::in_browser("npm test -- --config keystroke.config.ts")?
+            }
             Self::Check => line("cargo bench --package vaultwright-rules --bench check --")?,
         };
         run(command.args(arguments))

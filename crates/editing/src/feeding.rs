@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use vaultwright_diagram::is_placeholder;
 use vaultwright_model::{
     Attribute, Edit, Entity, HubFeed, KeySource, Link, LinkFeed, Model, Name, Satellite,
 };
@@ -39,12 +40,14 @@ fn link_feed(model: &Model, link: &Link, table: &Name) -> LinkFeed {
 }
 
 fn feed_satellite(model: &Model, satellite: &Satellite, table: &Name) -> Edit {
-    let mut satellite =
-        Satellite { from: Some(table.clone()), key: Vec::new(), ..satellite.clone() };
+    let mut satellite = satellite.clone();
     let parent = satellite.parent().and_then(|(kind, name)| model.find(kind, name));
     let unfed = parent.filter(|parent| !is_fed(model, parent, table));
     let mut edits: Vec<Edit> = unfed.iter().map(|it| feed_from(model, it, table)).collect();
     if let Some((_, source)) = model.table(table) {
+        if satellite.from.is_none() && satellite.attributes.iter().all(is_placeholder) {
+            satellite.attributes.clear();
+        }
         for attribute in satellite.child_key.iter_mut().chain(&mut satellite.attributes) {
             let same = column_like(source, attribute.source_column());
             if let Some(column) = same.or(column_like(source, &attribute.name)) {
@@ -52,6 +55,7 @@ fn feed_satellite(model: &Model, satellite: &Satellite, table: &Name) -> Edit {
             }
         }
     }
+    (satellite.from, satellite.key) = (Some(table.clone()), Vec::new());
     if satellite.attributes.is_empty() && satellite.kind.has_attributes() {
         let mut fed = model.clone();
         fed.apply(Edit::All(edits.clone()));

@@ -18,7 +18,7 @@ pub fn parts_of(model: &Model, kind: Kind, name: &Name) -> Vec<Part> {
     gather(model, kind, name, &mut Vec::new())
 }
 
-pub(crate) fn parts_of_end(model: &Model, end: &End) -> Vec<Part> {
+pub fn parts_of_end(model: &Model, end: &End) -> Vec<Part> {
     through(model, end, &mut Vec::new())
 }
 

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use vaultwright_model::{Edit, Entity, HubFeed, KeyPart, KeySource, Kind, Link, Model, Name};
+use vaultwright_model::{
+    Edit, Entity, HubFeed, KeyPart, KeySource, Kind, Link, Model, Name, Table,
+};
 
 use crate::guess::Guesser;
 use crate::parts::{Part, child_parts, parts_of, parts_of_end};
@@ -122,4 +124,19 @@ fn realign(key: &mut Vec<KeySource>, old: &[Part], new: &[Part], guesser: &mut G
         kept.cloned().unwrap_or_else(|| guesser.part(part))
     };
     *key = new.iter().map(source).collect();
+}
+
+/// Puts the table back into its source. Where it differs in one column's name, that is a rename,
+/// which the mappings follow.
+pub fn change_table(model: &Model, table: Table) -> Edit {
+    let Some((source, old)) = model.table_by_id(table.id) else { return Edit::All(Vec::new()) };
+    let is_as_long = old.column_names().count() == table.column_names().count();
+    let changes: Vec<_> =
+        old.column_names().zip(table.column_names()).filter(|it| it.0 != it.1).collect();
+    match changes[..] {
+        [(from, to)] if is_as_long => {
+            Edit::RenameColumn { table: table.id, from: from.clone(), to: to.clone() }
+        }
+        _ => Edit::PutTable { source: source.name.clone(), table: table.into() },
+    }
 }

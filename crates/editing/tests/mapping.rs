@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use vaultwright_editing::{change_entity, feed_from};
-use vaultwright_model::{End, Entity, KeyPart, KeySource, Kind, Model, file};
+use vaultwright_editing::{change_entity, change_table, feed_from};
+use vaultwright_model::{End, Entity, KeyPart, KeySource, Kind, Model, Table, file};
 
 const SOURCES: &str = "format: 1
 sources:
@@ -33,7 +33,7 @@ fn columns(key: &[KeySource]) -> Vec<&str> {
 
 #[test]
 fn a_satellite_feeds_its_parent_and_takes_the_other_columns() {
-    let entities = "hubs: [{name: order, key: [order_key]}]\nsatellites: [{name: s, hub: order}]";
+    let entities = "hubs: [{name: order, key: [order_key]}]\nsatellites: [{name: s, hub: order, attributes: [description]}]";
     let model = fed(entities, Kind::Satellite, "s");
     assert_eq!(columns(&model.hubs[0].from[0].key), ["Order No"]);
     let names: Vec<&str> = model.satellites[0].attributes.iter().map(|it| &*it.name).collect();
@@ -102,4 +102,16 @@ fn mappings_follow_ends_and_child_keys() {
     assert_eq!(model.links[0].from[0].keys.len(), 1);
     assert_eq!(columns(&model.links[0].from[0].keys["customer"]), ["customer_no"]);
     assert_eq!(columns(&model.satellites[0].key), ["customer_no", "total"]);
+}
+
+#[test]
+fn mappings_follow_a_renamed_column_and_stay_with_a_moved_one() {
+    let mut model = model(MAPPED);
+    let mut orders = Table::clone(&model.sources[0].tables[1]);
+    orders.columns.swap(0, 1);
+    model.apply(change_table(&model, orders.clone()));
+    assert_eq!(columns(&model.hubs[0].from[0].key), ["id", "at"]);
+    orders.columns[1].name = "order_id".into();
+    model.apply(change_table(&model, orders));
+    assert_eq!(columns(&model.hubs[0].from[0].key), ["order_id", "at"]);
 }

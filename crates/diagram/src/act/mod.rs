@@ -11,6 +11,7 @@ mod naming;
 
 pub use areas::subject_area;
 pub use arrange::Align;
+pub use create::is_placeholder;
 pub use naming::{Label, rename};
 
 use std::sync::Arc;

@@ -1,0 +1,21 @@
+//! Views of the whole model: its outline, findings, SQL, attributes and text.
+
+mod export;
+mod findings;
+mod grid;
+mod outline;
+mod sql;
+mod text;
+
+pub use export::ExportDialog;
+pub use findings::{FindingCounts, Findings};
+pub use grid::AttributeGrid;
+pub use outline::Outline;
+pub use sql::SqlPreview;
+pub use text::TextView;
+
+use leptos::prelude::*;
+
+fn empty_state(title: &'static str, next: &'static str) -> AnyView {
+    view! { <div class="empty"><strong>{title}</strong> <p>{next}</p></div> }.into_any()
+}

@@ -1,0 +1,104 @@
+import { unzipSync } from "fflate";
+import { downloaded, expect, inspector, modelText, openModel, select, startExample, test } from "./fixture";
+
+const FAULTY = `format: 1
+hubs:
+  - name: keyless
+  - {name: lonely, key: [a]}
+`;
+
+test("the example has no error and no warning", async ({ page }) => {
+  await startExample(page);
+  await expect(page.getByRole("list", { name: "Outline" }).getByRole("button")).toHaveCount(10);
+  await expect(page.getByRole("tab", { name: /^Findings/ })).not.toHaveAccessibleName(/error|warning/);
+});
+
+test("a finding selects its subject, and is fixed or waived; export refuses until then", async ({ page }) => {
+  await openModel(page, FAULTY);
+  await page.getByRole("button", { name: "Export SQL" }).click();
+  await expect(page.getByRole("button", { name: "Download all as a zip" })).toBeDisabled();
+  await page.getByRole("dialog").getByRole("button", { name: /keyless/ }).click();
+  await expect(inspector(page).getByLabel("Name", { exact: true })).toHaveValue("keyless");
+  const finding = page.getByRole("group", { name: "Finding" });
+  await finding.getByRole("button").first().click();
+  await expect(page.getByRole("tab", { name: /^Findings/ })).not.toHaveAccessibleName(/error/);
+
+  await page.getByRole("list", { name: "Findings" }).getByRole("button", { name: /lonely.*satellite/ }).first().click();
+  await finding.getByRole("button", { name: "Waive…" }).click();
+  await finding.getByLabel("Reason").fill("Keys only");
+  await page.keyboard.press("Enter");
+  expect(await modelText(page)).toMatch(/waive:[^]*: Keys only/);
+  await page.getByRole("button", { name: "Export SQL" }).click();
+  await expect(page.getByRole("button", { name: "Download all as a zip" })).toBeEnabled();
+});
+
+test("the SQL of the selection changes while typing", async ({ page }) => {
+  await startExample(page);
+  await select(page, "hub customer");
+  await page.getByRole("tab", { name: "SQL" }).click();
+  await inspector(page).getByLabel("Name", { exact: true }).fill("client");
+  await expect(page.getByRole("region", { name: "SQL of the selection" })).toContainText("hub_client");
+});
+
+test("an export is for the chosen platform and environment, singly or zipped", async ({ page }) => {
+  await openModel(page, "format: 1\nenvironments: [{name: prod, schema: live}]\nhubs: [{name: a, key: [k]}]");
+  await page.getByRole("button", { name: "Export SQL" }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Platform").selectOption("DuckDB");
+  await dialog.getByLabel("Environment").selectOption("prod");
+  await dialog.getByRole("button", { name: "create.sql", exact: true }).click();
+  const single = await downloaded(page, () => dialog.getByRole("button", { name: "Download this script" }).click());
+  const zip = unzipSync(await downloaded(page, () => dialog.getByRole("button", { name: "Download all" }).click()));
+  expect(String(single)).toContain("live.hub_a");
+  expect(Buffer.from(zip["create.sql"])).toEqual(single);
+  expect(String(Buffer.from(zip["README.md"]))).toContain("DuckDB");
+});
+
+test("the grid edits a column of attributes by keyboard, and many at once", async ({ page }) => {
+  await startExample(page);
+  await select(page, "hub customer");
+  await page.getByRole("tab", { name: "Attributes" }).click();
+  await page.getByRole("group", { name: "company of customer_profile" }).getByLabel("Name").selectText();
+  await page.keyboard.type("firm\ntown\n");
+  await expect(inspector(page).getByLabel("Name", { exact: true })).toHaveValue("customer");
+  await page.getByLabel("Tick all").check();
+  await page.getByLabel("Change the ticked attributes").selectOption("Mark as personal");
+  const text = await modelText(page);
+  expect(text).toContain("{name: town, column: city, personal: true}");
+  expect(text.match(/personal: true/g)).toHaveLength(3);
+});
+
+test("the text and the rest stay in step, and a text with a fault changes nothing", async ({ page }) => {
+  await startExample(page);
+  await select(page, "satellite order_details");
+  await page.getByRole("tab", { name: "Text" }).click();
+  const text = page.getByLabel("The model's file");
+  const name = inspector(page).getByLabel("Name", { exact: true });
+  const before = await text.inputValue();
+  await text.fill(before.replace("name: order_details", "name: order_state"));
+  await expect(name).toHaveValue("order_state");
+  expect(await modelText(page)).toBe(before.replaceAll("order_details", "order_state"));
+
+  await name.fill("order_facts");
+  await expect(text).toHaveValue(/name: order_facts/);
+  await text.fill("format: 1\nhubs: 7\n");
+  await expect(page.getByRole("alert")).toContainText("Line 2");
+  await page.getByRole("tab", { name: "SQL" }).click();
+  await page.getByRole("tab", { name: "Text" }).click();
+  await expect(text).toHaveValue("format: 1\nhubs: 7\n");
+  await expect(name).toHaveValue("order_facts");
+
+  await text.fill(FAULTY);
+  await expect(page.locator(".line-error")).toHaveAttribute("data-line", "3");
+});
+
+test("names are shown as text, never as markup", async ({ page }) => {
+  const markup = "<img src=x><b>bold";
+  await openModel(page, `format: 1\nname: "${markup}"\nhubs: [{name: "${markup}", key: [k]}]`);
+  await select(page, `hub ${markup}`);
+  for (const tab of ["SQL", "Text", "Findings"]) {
+    await page.getByRole("tab", { name: tab }).click();
+    await expect(page.getByRole("region", { name: "Dock" })).toContainText(markup);
+    await expect(page.locator("img, b")).toHaveCount(0);
+  }
+});
