@@ -1,6 +1,6 @@
 //! Above the canvas: the model's diagrams, and how they are looked at.
 
-use icondata_lu::{LuBookOpen, LuMinus, LuPlus, LuScan, LuSearch};
+use icondata_lu::{LuBookOpen, LuMinus, LuPlus, LuScan};
 use leptos::prelude::*;
 use vaultwright_diagram::Detail;
 use vaultwright_model::Name;
@@ -61,7 +61,6 @@ pub fn Bar(stage: Stage) -> impl IntoView {
             </button>
             {button(LuPlus, "Zoom in")}
             {button(LuScan, "Zoom to fit")}
-            {button(LuSearch, "Search the model")}
             {button(LuBookOpen, "Legend")}
         </div>
     }

@@ -17,9 +17,12 @@ mod stage;
 mod tip;
 
 pub use events::drag_columns;
+pub use palette::Emblem;
 
 use leptos::prelude::*;
+use vaultwright_diagram::draw::Ink;
 use vaultwright_diagram::{Board, Rect, Vec2};
+use vaultwright_model::{Entity, Id};
 use wasm_bindgen::prelude::*;
 use web_sys::{Element, KeyboardEvent, ResizeObserver};
 
@@ -35,9 +38,16 @@ use tip::PointerTip;
 const INSTRUCTIONS: &str = "H, L and S add a hub, link and satellite. Control and an arrow goes to the next box, \
      C connects it, Enter renames it. Question mark lists all shortcuts.";
 
+/// Boxes that another panel points out, each with a colour and a word.
+#[derive(Clone, Copy, Default)]
+pub struct Marks(pub RwSignal<Vec<(Id, Ink, &'static str)>>);
+
 #[component]
 pub fn Canvas() -> impl IntoView {
     let stage = Stage::new(Editor::current());
+    let marks = Marks::default();
+    provide_context(marks);
+    Effect::new(move || stage.update(|board| board.tags = marks.0.get()));
     stage.offer_commands();
     stage.listen_to_exchanges();
     Effect::new(move || {
@@ -47,10 +57,11 @@ pub fn Canvas() -> impl IntoView {
             expose_boxes(stage, &element);
         }
     });
-    let selection = move || {
+    let selection = Memo::new(move |_| {
         stage.chosen.track();
+        stage.redrawn.track();
         stage.read(Board::describe_selection)
-    };
+    });
     let escape = move |event: KeyboardEvent| {
         if event.key() == "Escape" && !event.default_prevented() {
             stage.escape();
@@ -135,7 +146,7 @@ fn expose_boxes(stage: Stage, element: &Element) {
         move |kind: String, name: String| {
             let corner = stage.local(0.0, 0.0) * -1.0;
             let found = stage.read(|board| {
-                let is_meant = |entity: &vaultwright_model::Entity| {
+                let is_meant = |entity: &Entity| {
                     entity.kind().to_string().starts_with(&kind) && *entity.name() == name
                 };
                 let node = board

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use vaultwright_model::{Entity, Finding, Id, Model};
 use vaultwright_plan::Plan;
 
-use crate::draw::NEAR;
+use crate::draw::{Ink, NEAR};
 use crate::gesture::Gesture;
 use crate::{Camera, Connection, Hit, Node, Rect, Scene, Vec2, View};
 
@@ -21,6 +21,8 @@ pub struct Board {
     /// An edge is selected together with the entity that states it.
     pub chosen_edge: Option<Connection>,
     pub hover: Hit,
+    /// Boxes that another panel points out, each with a colour and a word.
+    pub tags: Vec<(Id, Ink, &'static str)>,
     pub(crate) gesture: Gesture,
 }
 

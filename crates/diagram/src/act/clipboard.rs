@@ -65,7 +65,7 @@ impl Board {
     pub fn copy(&self) -> Option<String> {
         let ids: FxHashSet<Id> =
             self.selected().flat_map(|node| self.folded_into(node).chain([node.id])).collect();
-        if ids.is_empty() {
+        if ids.is_empty() || self.chosen_edge.is_some() {
             return None;
         }
         let mut part = Model::default();

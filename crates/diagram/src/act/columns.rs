@@ -180,7 +180,8 @@ impl Board {
             {
                 edits = mapping::feed_parent(&self.model, &parent, &table)?;
             }
-            Arc::make_mut(satellite).from = Some(table);
+            let satellite = Arc::make_mut(satellite);
+            (satellite.from, satellite.delivers) = (Some(table), None);
         } else if let Some(Edit::Put(fed)) =
             mapping::feed_parent(&self.model, target, &table)?.pop()
         {

@@ -1,8 +1,8 @@
 //! New boxes. Each starts with what it needs to load.
 
 use vaultwright_model::{
-    Attribute, Edit, End, Entity, Hub, Id, KeyPart, Kind, Link, LinkKind, Model, Name, Note,
-    Reference, Satellite, SatelliteKind,
+    Attribute, Delivers, Edit, End, Entity, Hub, Id, KeyPart, Kind, Link, LinkKind, Model, Name,
+    Note, Reference, Satellite, SatelliteKind,
 };
 
 use super::{Change, Verdict, mapping};
@@ -74,6 +74,8 @@ pub fn new_satellite(model: &Model, symbol: Symbol, parent: Option<&Entity>) -> 
     }
     if symbol == Symbol::MultiActive {
         satellite.child_key.push(Attribute::named("item_no"));
+        // An implied staged table is ours to define. Of a real one, only the user knows.
+        satellite.delivers = Some(Delivers::Sets);
     }
     if let Some(parent) = parent {
         mapping::feed_satellite(model, &mut satellite, parent);

@@ -253,6 +253,7 @@ pub fn feed_satellite(model: &Model, satellite: &mut Satellite, parent: &Entity)
         &distinct(own).into_iter().filter_map(suits).collect::<Vec<_>>()[..]
     {
         (satellite.from, satellite.attributes) = (Some(table.clone()), attributes.clone());
+        satellite.delivers = None;
     }
 }
 

@@ -1,12 +1,12 @@
 //! What lies over the scene and changes from frame to frame: selection, handles and gestures.
 
 use super::boxes::outline;
-use super::{Drawing, FAR, Ink, Mark, NEAR, Shape, Stroke};
+use super::{Anchor, Drawing, FAR, Ink, Mark, NEAR, Shape, Stroke, Text};
 use crate::gesture::{Carried, Gesture, Moving};
 use crate::hit::{HANDLE_RADIUS, Hit};
 use crate::notation::Corners;
 use crate::route::{Lane, direct, port, route};
-use crate::{Board, Card, Cargo, Node, Rect, Scene, Tie, icon, vec2};
+use crate::{Board, Card, Cargo, Node, Rect, Scene, Tie, icon, text, vec2};
 
 /// The dots of the background are at least this far apart on the screen.
 const DOT_SPACING: f64 = 28.0;
@@ -35,6 +35,13 @@ impl Board {
     pub fn overlay(&self) -> Drawing {
         let mut drawing = Drawing::new(self.camera.zoom);
         let seen = self.seen().grown(self.seen().size().x / 2.0);
+        for &(id, ink, word) in
+            self.tags.iter().filter(|tag| self.lifted().is_none_or(|ids| !ids.contains(&tag.0)))
+        {
+            if let Some(node) = self.scene.node(id).filter(|node| node.rect.touches(seen)) {
+                drawing.tag(node, ink, word);
+            }
+        }
         if let Gesture::Moving(moving) = &self.gesture {
             drawing.moving(&self.scene, moving, seen);
             return drawing;
@@ -84,6 +91,18 @@ impl Drawing {
         ));
         if self.zoom >= FAR {
             self.badges(node, rect);
+        }
+    }
+
+    fn tag(&mut self, node: &Node, ink: Ink, word: &'static str) {
+        self.ring(node, node.rect, ink);
+        if self.zoom >= FAR {
+            let size = self.pixels(9.0).max(11.0);
+            let room = text::width(word, size) + size;
+            let pill = Rect::at(node.rect.min + vec2(16.0, -size * 1.2), vec2(room, size * 1.6));
+            self.add(Mark::Fill(Shape::Rect(pill, size * 0.8), ink));
+            let text = Text::new(word, pill.centre(), size, Ink::Reverse, room);
+            self.add(Mark::Text(Text { anchor: Anchor::Middle, bold: true, ..text }));
         }
     }
 

@@ -12,7 +12,7 @@ type Cell = [i32; 2];
 /// The share of cells that hold a box.
 const DENSITY: f64 = 0.62;
 /// Columns for each row. Cells are wide, so this makes the whole about as wide as a screen.
-const SHAPE: f64 = 1.05;
+const SHAPE: f64 = 1.5;
 const CROSSING: i32 = 45;
 const DETOUR: i32 = 70;
 const MOVES_EACH: usize = 2500;
@@ -69,7 +69,7 @@ impl Grid<'_> {
     /// What it costs to have a box in that cell: the edges in its way, and a slight pull inwards.
     fn rent(&self, cell: Cell) -> i32 {
         let off_centre = |axis: usize| (2 * cell[axis] + 1 - self.size[axis]).abs();
-        DETOUR * self.traffic[self.centre(cell)] + off_centre(0) + off_centre(1)
+        DETOUR * self.traffic[self.centre(cell)] + off_centre(0) + 2 * off_centre(1)
     }
 
     /// Moves `node` to `to`, and what was there to where `node` was. Returns the change in cost.
@@ -138,8 +138,8 @@ pub fn arrange(graph: &Graph) -> Vec<Cell> {
         return Vec::new();
     }
     let wanted = count as f64 / DENSITY;
-    let columns = (wanted * SHAPE).sqrt().round();
-    let rows = (wanted / columns).ceil();
+    let rows = (wanted / SHAPE).sqrt().round();
+    let columns = (wanted / rows).ceil();
     let points = 4 * (columns * rows) as usize;
     let mut grid = Grid {
         graph,

@@ -1,0 +1,123 @@
+use std::fmt::Write;
+
+use vaultwright_diagram::{Cargo, Detail, Rect, Scene, Symbol, Tie, Vec2, View, settle};
+use vaultwright_model::{Edit, Model};
+use vaultwright_plan::Plan;
+
+use crate::{Hand, model};
+
+/// Hubs with a few satellites each, mostly linked to hubs of their own subject.
+fn vault(hubs: usize, seed: u64) -> String {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let [mut hub_lines, mut links, mut satellites] = [(); 3].map(|()| String::new());
+    for hub in 0..hubs {
+        writeln!(hub_lines, "- {{name: h{hub}, key: [no]}}").unwrap();
+        for number in 0..random.usize(1..4) {
+            let attributes: Vec<String> = (0..random.usize(1..12))
+                .map(|it| format!("a{number}_{}{it}", "x".repeat(it * 2)))
+                .collect();
+            writeln!(
+                satellites,
+                "- {{name: s{hub}_{number}, hub: h{hub}, attributes: [{}]}}",
+                attributes.join(", ")
+            )
+            .unwrap();
+        }
+        for number in 0..usize::from(hub > 0) + usize::from(hub % 5 == 4) {
+            let other = random.usize(hub.saturating_sub(6)..hub);
+            writeln!(
+                links,
+                "- {{name: l{hub}_{number}, ends: [{{hub: h{hub}}}, {{hub: h{other}}}]}}"
+            )
+            .unwrap();
+        }
+    }
+    format!("hubs:\n{hub_lines}links:\n{links}satellites:\n{satellites}")
+}
+
+fn scene(model: &Model, detail: Detail) -> Scene {
+    Scene::of(model, Some(&Plan::of(model)), View { detail, ..View::default() })
+}
+
+#[track_caller]
+fn expect_clear(scene: &Scene) {
+    for node in &scene.nodes {
+        assert_eq!(scene.nodes_in(node.rect).count(), 1, "{} overlaps", node.card.title);
+    }
+    for edge in &scene.edges {
+        let ends = [
+            (edge.connection.target, edge.path[0]),
+            (edge.connection.owner, edge.path[edge.path.len() - 1]),
+        ];
+        for (id, at) in ends {
+            let rect = scene.node(id).unwrap().rect;
+            assert!(
+                rect.grown(0.01).contains(at) && !rect.grown(-0.01).contains(at),
+                "{at:?} is off the border"
+            );
+        }
+        for leg in edge.path.windows(2) {
+            let crossed = scene
+                .nodes_in(edge.bounds)
+                .find(|node| node.rect.grown(-1.5).is_crossed_by(leg[0], leg[1]));
+            assert!(crossed.is_none(), "an edge crosses {}", crossed.unwrap().card.title);
+        }
+    }
+}
+
+fn crossings(scene: &Scene) -> usize {
+    let legs: Vec<&[Vec2]> = scene.edges.iter().flat_map(|edge| edge.path.windows(2)).collect();
+    let parts = |line: &[Vec2], leg: &[Vec2]| {
+        let side = |at: Vec2| (line[1] - line[0]).across().dot(at - line[0]);
+        side(leg[0]) * side(leg[1]) < -1.0
+    };
+    let pairs = legs
+        .iter()
+        .enumerate()
+        .flat_map(|(index, one)| legs[..index].iter().map(move |other| (one, other)));
+    pairs.filter(|(one, other)| parts(one, other) && parts(other, one)).count()
+}
+
+#[test]
+fn nothing_overlaps_and_edges_keep_out_of_boxes_at_every_level() {
+    for (hubs, seed) in [(2, 1), (5, 2), (12, 3), (40, 4), (150, 5)] {
+        let mut model = model(&vault(hubs, seed));
+        model.apply(settle(&model).unwrap());
+        Detail::ALL.into_iter().for_each(|detail| expect_clear(&scene(&model, detail)));
+    }
+}
+
+#[test]
+fn is_screen_shaped_with_satellites_near_and_few_crossings() {
+    for (hubs, most_crossings) in [(6, 1), (25, 8), (120, 25)] {
+        let scene = scene(&model(&vault(hubs, 7)), Detail::Keys);
+        let size = scene.bounds().unwrap().size();
+        let ties: Vec<Rect> = scene
+            .edges
+            .iter()
+            .filter(|it| it.connection.tie == Tie::Parent)
+            .map(|it| it.bounds)
+            .collect();
+        let mean = ties.iter().map(|it| it.size().length()).sum::<f64>() / ties.len() as f64;
+        assert!((1.2..2.4).contains(&(size.x / size.y)));
+        assert!(mean < 260.0);
+        assert!(crossings(&scene) <= most_crossings);
+    }
+}
+
+#[test]
+fn adding_never_shuffles_what_was_shown() {
+    let mut hand = Hand::on(&vault(8, 1));
+    let before: Vec<_> = hand.board.scene.nodes.iter().map(|node| (node.id, node.rect)).collect();
+    let more = model(&vault(14, 2));
+    let mut grown = Model::clone(&hand.board.model);
+    let new = more.entities().filter(|it| grown.find(it.kind(), it.name()).is_none());
+    grown.apply(Edit::All(new.map(Edit::Put).collect()));
+    hand.show(grown);
+    hand.drop(Cargo::New(Symbol::SATELLITE), Some("h3")).unwrap();
+    assert_eq!(settle(&hand.board.model), None);
+    for scene in [&hand.board.scene, &scene(&hand.board.model, Detail::Keys)] {
+        assert!(before.iter().all(|(id, rect)| scene.node(*id).unwrap().rect == *rect));
+        expect_clear(scene);
+    }
+}
