@@ -2,6 +2,7 @@
 //! The page links only the jobs' types, so what they use adds nothing to its size.
 
 mod context;
+pub mod import;
 pub mod lab;
 mod wire;
 
@@ -33,6 +34,7 @@ async fn dispatch(kind: &str, job: &str, context: &Context) -> Result<String, Fa
         )*};
     }
     jobs! {
+        import::Read,
         lab::Peek,
         lab::Open,
         lab::Forget,

@@ -1,0 +1,161 @@
+//! Importing definitions, reviewing a suggested vault, and browsing the sources.
+//!
+//! The dialog works on a copy of the model, so nothing changes until its last button is pressed.
+
+mod browser;
+mod choose;
+mod report;
+mod review;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use vaultwright_import::{Import, Merged, check_size, merge};
+use vaultwright_model::{Edit, Model, Name};
+use vaultwright_worker::import::Read;
+
+pub use browser::SourceBrowser;
+
+use crate::editor::{Command, Editor, FileKind, SideTab, UserFile};
+use crate::jobs::Latest;
+use crate::ui::Dialog;
+
+const IMPORT: &str = "Import table definitions…";
+const SUGGEST: &str = "Suggest a vault…";
+
+#[derive(Clone)]
+enum Step {
+    Choose,
+    Report(Arc<Import>, Arc<Merged>),
+    /// A vault for these tables of that model.
+    Review(Arc<Model>, Vec<Name>),
+}
+
+#[derive(Clone, Copy)]
+struct Importer {
+    editor: Editor,
+    step: RwSignal<Option<Step>>,
+    reading: Latest<Import>,
+    /// Why the files were refused.
+    refusal: RwSignal<Option<String>>,
+    files: StoredValue<Vec<UserFile>, LocalStorage>,
+}
+
+impl Importer {
+    fn read(self, files: Vec<UserFile>, encoding: Option<String>) {
+        let total: f64 = files.iter().map(|file| file.content.size()).sum();
+        let last = files.last().map(|file| file.name.as_str()).unwrap_or_default();
+        let refusal = check_size(last, total as u64).err().map(|error| error.to_string());
+        if refusal.is_none() {
+            let names = files.iter().map(|file| Name::from(&file.name)).collect();
+            self.reading.start(
+                Read { names, encoding },
+                files.iter().map(|file| file.content.clone()).collect(),
+            );
+        }
+        self.refusal.set(refusal);
+        self.files.set_value(files);
+        if !matches!(self.step.get_untracked(), Some(Step::Choose)) {
+            self.step.set(Some(Step::Choose));
+        }
+    }
+
+    fn show(self, import: Import) {
+        let merged = merge(&self.editor.model_untracked(), &import);
+        self.step.set(Some(Step::Report(Arc::new(import), Arc::new(merged))));
+    }
+
+    fn close(self) {
+        self.reading.stop(None);
+        self.refusal.set(None);
+        self.files.set_value(Vec::new());
+        self.step.set(None);
+    }
+
+    /// Puts the model in place as one step, which can be undone.
+    fn finish(self, model: Model, summary: String) {
+        let editor = self.editor;
+        let was_blank = editor.model_untracked().entities().next().is_none();
+        let has_entities = model.entities().next().is_some();
+        editor.apply(Edit::Replace(Arc::new(if has_entities {
+            vaultwright_import::laid_out(model)
+        } else {
+            model
+        })));
+        if was_blank && has_entities {
+            request_animation_frame(move || editor.run("Zoom to fit"));
+        }
+        editor.side.set(SideTab::Sources);
+        editor.notify(summary);
+        self.close();
+    }
+}
+
+#[component]
+pub fn ImportDialog() -> impl IntoView {
+    let editor = Editor::current();
+    let importer = Importer {
+        editor,
+        step: RwSignal::new(None),
+        reading: Latest::new(),
+        refusal: RwSignal::new(None),
+        files: StoredValue::new_local(Vec::new()),
+    };
+    editor.on_files(FileKind::Definitions, move |files| importer.read(files, None));
+    editor.register(Command::new("File", IMPORT, move || importer.step.set(Some(Step::Choose))));
+    let suggest = move || {
+        let model = editor.model_untracked();
+        let all = || model.tables().map(|(source, table)| (table.id, source.full_name(table)));
+        let selection = editor.selection.get_untracked();
+        let selected: Vec<Name> =
+            all().filter(|(id, _)| selection.contains(id)).map(|(_, name)| name).collect();
+        let tables =
+            if selected.is_empty() { all().map(|(_, name)| name).collect() } else { selected };
+        importer.step.set(Some(Step::Review(model.clone(), tables)));
+    };
+    editor.register(
+        Command::new("File", SUGGEST, suggest)
+            .when(move || editor.model().tables().next().is_some()),
+    );
+    Effect::new(move || match importer.reading.outcome.get() {
+        Some(Ok(import)) => importer.show(import),
+        Some(Err(failure)) => importer.refusal.set(Some(failure.to_string())),
+        None => {}
+    });
+    // What the dialog holds belongs to the model that was open.
+    Effect::watch(move || editor.opened.get(), move |_, _, _| importer.close(), false);
+    let on_close = move || importer.close();
+    move || {
+        importer.step.get().map(|step| match step {
+            Step::Choose => view! {
+                <Dialog title="Import table definitions" on_close wide=true><choose::Choose importer /></Dialog>
+            }
+            .into_any(),
+            Step::Report(import, merged) => view! {
+                <Dialog title="What was read" on_close wide=true><report::Report importer import merged /></Dialog>
+            }
+            .into_any(),
+            Step::Review(model, tables) => view! {
+                <Dialog title="Suggested vault" on_close wide=true><review::Review importer model tables /></Dialog>
+            }
+            .into_any(),
+        })
+    }
+}
+
+/// How many rows of a long list are drawn at a time.
+const PAGE: usize = 40;
+
+/// A button that draws more of a list, while there is more.
+fn show_more(
+    shown: RwSignal<usize>,
+    total: impl Fn() -> usize + Copy + Send + Sync + 'static,
+) -> impl IntoView {
+    view! {
+        <Show when=move || { total() > shown.get() }>
+            <button class="quiet" on:click=move |_| *shown.write() += 5 * PAGE>
+                {move || format!("Show more ({} left)", total().saturating_sub(shown.get()))}
+            </button>
+        </Show>
+    }
+}
