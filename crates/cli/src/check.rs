@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use vaultwright_model::{Finding, Severity};
+use vaultwright_plan::Plan;
 
 use crate::failure::Failure;
 use crate::files::{self, ModelFile};
@@ -29,7 +30,7 @@ enum Deny {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let file = ModelFile::open(&arguments.model)?;
-    let findings: Vec<Finding> = Vec::new();
+    let findings = vaultwright_rules::check(&file.model, &Plan::of(&file.model));
     let locator = Locator::new(&file);
     if arguments.json {
         let entry = |finding: &Finding| {

@@ -1,1 +1,73 @@
-//! Findings about a model, and their fixes.
+//! Reviews a model: findings, and the edits that fix them.
+//!
+//! One rule is one file, with its check, its manual entry and its examples. What the plan could not
+//! resolve is not resolved again here: `problems` hands each such problem to the rule that words it.
+
+mod change;
+mod hubs;
+mod links;
+mod mappings;
+mod names;
+mod platform;
+mod problems;
+mod review;
+mod rule;
+mod satellites;
+mod settings;
+mod sources;
+mod waiver;
+
+use vaultwright_model::{Finding, Model};
+use vaultwright_plan::Plan;
+
+use review::Review;
+pub use rule::Rule;
+pub use waiver::{can_waive, waive};
+
+/// What a rule's file needs.
+mod prelude {
+    pub use smol_str::format_smolstr;
+    pub use vaultwright_model::*;
+    pub use vaultwright_plan::{self as plan, Parent, Problem};
+
+    pub use crate::change::{CHANGES_HASHDIFFS, CHANGES_KEYS, changed, changed_entity};
+    pub use crate::review::Review;
+    pub use crate::rule::{Offer, Rule, counted, listed};
+}
+
+/// The rules, by the manual's headings.
+pub const GROUPS: [(&str, &[&Rule]); 7] = [
+    ("Hubs", hubs::RULES),
+    ("Links", links::RULES),
+    ("Satellites", satellites::RULES),
+    ("Mappings", mappings::RULES),
+    ("Sources", sources::RULES),
+    ("Names", names::RULES),
+    ("Settings", settings::RULES),
+];
+
+pub fn rules() -> impl Iterator<Item = &'static Rule> {
+    GROUPS.into_iter().flat_map(|(_, rules)| rules).copied()
+}
+
+pub fn rule(code: &str) -> Option<&'static Rule> {
+    rules().find(|rule| rule.code == code)
+}
+
+/// Errors, then warnings, then hints, without those that are waived. `plan` is that of `model`, and
+/// the limits checked are those of the model's `target`.
+pub fn check(model: &Model, plan: &Plan) -> Vec<Finding> {
+    let review = Review::new(model, plan);
+    let mut findings: Vec<Finding> =
+        plan.problems.iter().map(|problem| problems::explain(&review, problem)).collect();
+    for check in rules().filter_map(|rule| rule.check) {
+        check(&review, &mut findings);
+    }
+    settings::stale_waiver::report(&review, &mut findings);
+    findings.retain(|finding| !waiver::is_waived(&review, finding));
+    for finding in &mut findings {
+        finding.entity = finding.subject.map_or(&model.name, |id| review.name(id)).clone();
+    }
+    findings.sort_by_key(|finding| finding.severity);
+    findings
+}

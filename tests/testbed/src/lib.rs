@@ -92,3 +92,16 @@ impl Drop for Database {
         }
     }
 }
+
+/// Checks that a committed file, named from the project's root, holds what was generated for it.
+/// With `UPDATE` set, writes it.
+#[track_caller]
+pub fn assert_fresh(name: &str, generated: &str) {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name);
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(&path, generated).expect("the file can be written");
+    }
+    let committed = std::fs::read_to_string(path).unwrap_or_default();
+    let is_fresh = committed.lines().eq(generated.lines());
+    assert!(is_fresh, "{name} is stale: run this test again with UPDATE=1");
+}

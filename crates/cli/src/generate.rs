@@ -1,0 +1,99 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use vaultwright_model::{Model, Severity, Target};
+use vaultwright_plan::Plan;
+use vaultwright_sql::Script;
+
+use crate::failure::Failure;
+use crate::files::{self, ModelFile};
+use crate::report::{self, Locator};
+
+/// What a generated script says of itself in its first lines.
+const MARK: &str = "Written by Vaultwright.";
+/// The scripts in these are named after the model's parts, so they come and go with them.
+const CHANGING_FOLDERS: [&str; 2] = ["by_source", "steps"];
+
+/// Write the scripts that create and load a model's vault
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The model file, NAME.vault.yaml
+    model: PathBuf,
+    /// The platform [default: the model's]
+    #[arg(long, value_parser = target_parser())]
+    target: Option<Target>,
+    /// The folder for the scripts
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Use the places of one of the model's environments
+    #[arg(long, value_name = "NAME")]
+    env: Option<String>,
+}
+
+pub fn target_parser() -> impl TypedValueParser<Value = Target> {
+    PossibleValuesParser::new(Target::ALL.map(Target::code)).try_map(|code| {
+        Target::ALL.into_iter().find(|it| it.code() == code).ok_or("no such target")
+    })
+}
+
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let file = ModelFile::open(&arguments.model)?;
+    let mut model = match &arguments.env {
+        Some(name) => in_environment(&file, name)?,
+        None => file.model.clone(),
+    };
+    let target = arguments.target.unwrap_or(model.settings.target);
+    Arc::make_mut(&mut model.settings).target = target;
+    let scripts = vaultwright_sql::generate(&sound_plan(&file, &model)?, target);
+    remove_stale(&arguments.out, &scripts)?;
+    for script in &scripts {
+        files::write(&arguments.out.join(&script.name), &script.text)?;
+    }
+    let (count, out) = (scripts.len(), arguments.out.display());
+    files::print(format!("Wrote {count} files for {} to {out}\n", target.title()))
+}
+
+/// The plan of the file's model, as adjusted for a target or environment, unless it has errors.
+pub fn sound_plan(file: &ModelFile, model: &Model) -> Result<Plan, Failure> {
+    let plan = Plan::of(model);
+    let mut errors = vaultwright_rules::check(model, &plan);
+    errors.retain(|finding| finding.severity == Severity::Error);
+    if errors.is_empty() {
+        return Ok(plan);
+    }
+    let locator = Locator::new(file);
+    let shown: String = errors.iter().map(|error| locator.show(error)).collect();
+    anstream::eprintln!(
+        "{shown}{}: {}; nothing was written",
+        file.path.display(),
+        report::tally(&errors)
+    );
+    Err(Failure::Findings)
+}
+
+fn in_environment(file: &ModelFile, name: &str) -> Result<Model, Failure> {
+    file.model.in_environment(name).ok_or_else(|| {
+        let names: Vec<&str> = file.model.environments.iter().map(|it| it.name.as_str()).collect();
+        let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+        Failure::in_file(
+            &file.path,
+            format!("there is no environment `{name}`; the model has {known}"),
+        )
+    })
+}
+
+/// A scheduler that runs a whole folder must not find the script of something that is gone. Only
+/// files that were generated are removed.
+fn remove_stale(out: &Path, scripts: &[Script]) -> Result<(), Failure> {
+    let folders = CHANGING_FOLDERS.into_iter().flat_map(|folder| fs::read_dir(out.join(folder)));
+    for path in folders.flatten().flatten().map(|entry| entry.path()) {
+        let is_generated = |text: String| text.lines().take(4).any(|line| line.contains(MARK));
+        let is_stale = scripts.iter().all(|script| out.join(&script.name) != path);
+        if is_stale && fs::read_to_string(&path).is_ok_and(is_generated) {
+            fs::remove_file(&path).map_err(|error| Failure::in_file(&path, error))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! What each platform makes of a name.
+
+use std::borrow::Cow;
+
+use vaultwright_model::Target;
+
+pub struct Limits {
+    pub title: &'static str,
+    /// A longer name is cut to this many bytes.
+    pub name_bytes: usize,
+    pub ignores_case: bool,
+    pub columns: usize,
+    /// No table may have a column of these names.
+    pub own_columns: &'static [&'static str],
+    /// No table can be made in a schema of these names; one that ends in `_` is a prefix.
+    pub own_schemas: &'static [&'static str],
+}
+
+impl Limits {
+    pub fn of(target: Target) -> Self {
+        let title = target.title();
+        let usual = Self {
+            title,
+            name_bytes: 255,
+            ignores_case: true,
+            columns: usize::MAX,
+            own_columns: &[],
+            own_schemas: &["information_schema"],
+        };
+        match target {
+            Target::Postgres => Self {
+                title,
+                name_bytes: 63,
+                ignores_case: false,
+                columns: 1600,
+                own_columns: &["tableoid", "xmin", "cmin", "xmax", "cmax", "ctid"],
+                own_schemas: &["pg_", "information_schema"],
+            },
+            Target::Duckdb => Self {
+                title,
+                name_bytes: usize::MAX,
+                ignores_case: true,
+                columns: usize::MAX,
+                own_columns: &[],
+                own_schemas: &["pg_catalog", "information_schema", "temp", "system"],
+            },
+            Target::SqlServer => Self { name_bytes: 128, columns: 1024, ..usual },
+            Target::BigQuery => Self { name_bytes: 300, columns: 10_000, ..usual },
+            _ => usual,
+        }
+    }
+
+    /// Two names are the same to the platform if they are the same after this.
+    pub fn fold<'n>(&self, name: &'n str) -> Cow<'n, str> {
+        let name = cut(name, self.name_bytes);
+        match self.ignores_case && name.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            true => name.to_ascii_lowercase().into(),
+            false => name.into(),
+        }
+    }
+
+    /// Why two names that fold alike are the same, as the end of a sentence.
+    pub fn sameness(&self, first: &str, second: &str) -> String {
+        if first == second {
+            String::new()
+        } else if first.eq_ignore_ascii_case(second) {
+            format!(", as {} ignores letter case", self.title)
+        } else {
+            format!(", as {} cuts names to {} bytes", self.title, self.name_bytes)
+        }
+    }
+}
+
+pub fn cut(name: &str, bytes: usize) -> &str {
+    let end = (0..=bytes.min(name.len())).rfind(|end| name.is_char_boundary(*end));
+    &name[..end.unwrap_or(0)]
+}
