@@ -69,14 +69,14 @@ fn compared(lab: Lab, earlier: String, comparison: Comparison) -> AnyView {
             view! {
                 <li class="row">
                     <span class="grow">{attributes.join(", ")}</span>
-                    <meter max=compared.max(1) value=keys aria-hidden="true" />
+                    <progress max=compared.max(1) value=keys aria-hidden="true" />
                     <span class="number">{keys}</span>
                 </li>
             }
         };
         view! {
             <section class="lab-rates">
-                <h4>{name.to_string()} <span class="help">" changes together, among " {counted(compared, "key")}</span></h4>
+                <h4>{name.to_string()} <span class="help">" changes among " {counted(compared, "key")}</span></h4>
                 <ul>{groups.into_iter().map(group).collect_view()} {advice.map(|observation| view! { <Observed lab observation /> })}</ul>
             </section>
         }

@@ -31,7 +31,7 @@ pub fn Checks(lab: Lab) -> impl IntoView {
             </div>
             <div class="lab-side">
                 <table class="lab-table" aria-label="Keys">
-                    <thead><tr><th>"Key"</th><th>"In the rows"</th><th class="number">"Distinct"</th><th class="number">"Missing"</th></tr></thead>
+                    <thead><tr><th>"Key"</th><th>"Values"</th><th class="number">"Distinct"</th><th class="number">"Missing"</th></tr></thead>
                     <tbody>{keys.into_iter().map(key).collect_view()}</tbody>
                 </table>
             </div>

@@ -61,7 +61,7 @@ pub fn Observed(lab: Lab, observation: Observation) -> impl IntoView {
                 <Icon of=if is_warning { LuTriangleAlert } else { LuInfo } />
             </span>
             <div class="grow">
-                <p><strong>{subject.to_string()}</strong> " " {message}</p>
+                <p><strong>{subject.to_string()}</strong> ": " {message}</p>
                 <div class="row">{buttons.collect_view()} {show}</div>
             </div>
         </li>

@@ -19,6 +19,9 @@ use crate::rows::Intake;
 /// Lets a burst of typing end before the rows are hashed again.
 const PAUSE: Duration = Duration::from_millis(80);
 
+/// Checking more rows would keep the grid waiting, so it waits until its view is opened.
+const CHECKED_UNASKED: usize = 50_000;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     Digests,
@@ -97,7 +100,11 @@ impl Lab {
         lab.follow_choices(Memo::new(move |_| (table.get().map(|it| it.0), deliveries().len())));
         lab.follow_model();
         Effect::new(move || match open.outcome.read().as_ref() {
-            Some(Ok(_)) => untrack(|| lab.check()),
+            Some(Ok(summary))
+                if summary.rows <= CHECKED_UNASKED || lab.view.get() == View::Checks =>
+            {
+                untrack(|| lab.check())
+            }
             _ => lab.profile.stop(None),
         });
         on_cleanup(forget);

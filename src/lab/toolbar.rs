@@ -49,7 +49,7 @@ pub fn Toolbar(lab: Lab) -> impl IntoView {
     let shows_recipe = RwSignal::new(false);
     let recipe = move || {
         let settings = editor.model().settings.clone();
-        format!("{}, {}", settings.recipe.title(), settings.algorithm.title())
+        (settings.recipe.title(), settings.algorithm.title())
     };
     let remove = move |_| {
         lab.change_deliveries(|deliveries, at| {
@@ -69,8 +69,8 @@ pub fn Toolbar(lab: Lab) -> impl IntoView {
                 {view_button(View::Checks, "Checks")}
                 {view_button(View::Changes, "Changes")}
                 <span class="grow" />
-                <button class="quiet" title="The hash recipe" on:click=move |_| shows_recipe.set(true)>
-                    <Icon of=LuSettings2 /> <span class="clip">{recipe}</span>
+                <button class="quiet" title=move || format!("Hash recipe: {}", recipe().0) on:click=move |_| shows_recipe.set(true)>
+                    <Icon of=LuSettings2 /> <span><span class="lab-recipe-name">{move || recipe().0} ", "</span> {move || recipe().1}</span>
                 </button>
                 <IconButton of=LuCopy label="Copy the digests and rows" on:click=move |_| export(lab, true) />
                 <IconButton of=LuDownload label="Download the digests and rows" on:click=move |_| export(lab, false) />

@@ -11,11 +11,14 @@ pub enum Benchmark {
     Keystroke,
     /// Open, drag and pan the canvas, beside a bare React Flow page
     Canvas,
+    /// Hash a million rows in Chromium, beside Papa Parse with hash-wasm
+    Hashing,
 }
 
 impl Benchmark {
     pub fn run(self, arguments: &[String]) -> Result<()> {
         let mut command = match self {
+            Self::Hashing => crate::verify::in_browser("npm start --prefix hashing-peers --")?,
             Self::Canvas => crate::verify::in_browser("npm start --prefix bench --")?,
             Self::Keystroke => {
                 crate::verify::in_browser("npm test -- --config keystroke.config.ts")?

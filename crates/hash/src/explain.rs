@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use memchr::memmem;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::{Deserialize, Serialize};
 use vaultwright_model::recipe::Rules;
@@ -128,7 +129,11 @@ impl Search<'_> {
             self.tries += 1;
             let mut input = Vec::new();
             let is_hashed = Writer::new(&self.method(&rules)).write(self.row, &mut input);
-            if !self.seen[first].insert(FxBuildHasher.hash_one((is_hashed, &input))) {
+            // A mark that a value holds matters to later escapes, even if it changed nothing here.
+            let mark = knob.text.map(|text| text(&mut rules.clone()).clone());
+            let held =
+                mark.filter(|it| !it.is_empty() && memmem::find(&input, it.as_bytes()).is_some());
+            if !self.seen[first].insert(FxBuildHasher.hash_one((is_hashed, &input, held))) {
                 continue;
             }
             if first + 1 == KNOBS.len() {

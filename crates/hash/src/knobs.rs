@@ -67,7 +67,7 @@ macro_rules! knob {
     };
 }
 
-/// In the order in which they act on a row.
+/// Each comes before those that could hide what it does, as the search needs.
 pub static KNOBS: [Knob; 22] = [
     knob!("Link keys from", link_keys, "business keys" => LinkKeys::BusinessKeys,
         "the ends' digests" => LinkKeys::Digests,
@@ -90,12 +90,12 @@ pub static KNOBS: [Knob; 22] = [
     knob!("Case in hashdiffs", hashdiff_case, case),
     knob!("Empty text in keys", key_empty_is_null, "is a value" => false, "is NULL" => true),
     knob!("Empty text in hashdiffs", hashdiff_empty_is_null, "is a value" => false, "is NULL" => true),
+    knob!("After the last value", closing_delimiter, "nothing" => false, "the delimiter" => true),
     knob!("Delimiter", delimiter, text: "||", "|", ";", ",", "", "^", "~", "-", "_", "#", ":", "::", " ", "\t"),
     knob!("NULL marker", null_marker, text: "^^", "", "NULL", "null", "-1", "-2", "-", "~", "N/A", "<NULL>", " "),
     knob!("Escaping", escaping, "none" => Escaping::None, "~0, ~1 and ~2" => Escaping::Tilde,
         "backslashes" => Escaping::Backslash, "as datavault4dbt" => Escaping::Datavault4dbt),
     knob!("Last NULLs of a hashdiff", drop_trailing_nulls, "kept" => false, "dropped" => true),
-    knob!("After the last value", closing_delimiter, "nothing" => false, "the delimiter" => true),
     knob!("Encoding", encoding, "UTF-8" => Encoding::Utf8, "UTF-16" => Encoding::Utf16),
     knob!("Key of NULL markers", markers_make_zero_key, "is hashed" => false, "is the zero key" => true),
     knob!("Hashdiff of NULLs", nulls_make_zero_hashdiff, "is hashed" => false, "is all zeros" => true),
