@@ -7,6 +7,8 @@ use crate::{line, run};
 pub enum Benchmark {
     /// Plan and check a model of 2,000 entities
     Check,
+    /// Load a million rows on PostgreSQL beside a peer, and time each pattern on both engines
+    Loads,
     /// Type into the inspector with 2,000 entities
     Keystroke,
     /// Open, drag and pan the canvas, beside a bare React Flow page
@@ -23,6 +25,7 @@ impl Benchmark {
             Self::Keystroke => {
                 crate::verify::in_browser("npm test -- --config keystroke.config.ts")?
             }
+            Self::Loads => line("cargo bench --package vaultwright-sql --bench loads --")?,
             Self::Check => line("cargo bench --package vaultwright-rules --bench check --")?,
         };
         run(command.args(arguments))
