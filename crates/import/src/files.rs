@@ -58,7 +58,7 @@ pub fn read(files: &[File], encoding: Option<&str>) -> Result<Import, ReadError>
         return Err(match import.notes.iter().find(|note| note.kind == NoteKind::NotRead) {
             Some(note) => Place::in_file(&note.file)
                 .at(note.line)
-                .error(format!("no table was read: {}", note.text)),
+                .error(format!("nothing could be imported, as {}", note.text)),
             None => Place::in_file(&first).error(NO_TABLES),
         });
     }

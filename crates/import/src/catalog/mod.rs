@@ -249,7 +249,7 @@ impl Catalog {
         self.fail(place.error(format!("table {name} has more than {MAX_COLUMNS} columns")));
     }
 
-    fn fail(&mut self, error: ReadError) {
+    pub fn fail(&mut self, error: ReadError) {
         self.failure.get_or_insert(error);
     }
 }

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smol_str::format_smolstr;
-use vaultwright_model::{Column, ForeignKey, Name, Source, Table};
+use vaultwright_model::{Column, ForeignKey, Model, Name, Source, Table};
 
 use super::{Catalog, Draft, DraftColumn, DraftKey, KeyKind, Origin};
 use crate::report::{Import, NoteKind};
-use crate::words::same_set;
+use crate::words::{same_set, shortened, snake};
 
 /// How far aliases of aliases, and partitions of partitions, are followed.
 const MAX_STEPS: usize = 16;
@@ -57,6 +57,7 @@ impl Catalog {
             source.tables.push(Arc::new(self.table(&draft, &full_names)));
         }
         import.sources = sources.into_values().collect();
+        import.sources.iter_mut().for_each(stage_long_names);
         import.notes = self.notes;
         import
     }
@@ -226,4 +227,19 @@ fn spelled(table: &Draft, columns: &[Name]) -> Result<Vec<Name>, String> {
         None => Err(format!("{} has no column {column}", table.name)),
     };
     columns.iter().map(spell).collect()
+}
+
+/// PostgreSQL cuts names to 63 bytes, and two tables must never share a staged one.
+fn stage_long_names(source: &mut Source) {
+    const LONGEST: usize = 63;
+    let start = |name: &str| name.bytes().take(LONGEST).collect::<Vec<u8>>();
+    let mut taken = FxHashSet::default();
+    for table in source.tables.iter_mut().filter(|table| table.staged_as.is_none()) {
+        if !taken.insert(start(&table.name)) {
+            let short = shortened(&snake(&table.name), LONGEST - 3);
+            let name = Model::unused_among(&short, |name| taken.contains(name.as_bytes()));
+            taken.insert(start(&name));
+            Arc::make_mut(table).staged_as = Some(name);
+        }
+    }
 }

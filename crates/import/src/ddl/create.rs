@@ -1,5 +1,7 @@
 //! `CREATE` of tables, unique indexes, domains and alias types.
 
+use vaultwright_model::Name;
+
 use super::body::{described_in_options, written_type};
 use super::cursor::Cursor;
 use super::{Outcome, Scope};
@@ -82,6 +84,7 @@ fn table(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor, is_temporary: b
         ahead.skip();
     }
     let is_open = ahead.at("(");
+    let casts = cast_columns(ahead).filter(|_| !is_open);
     let body = ahead.group();
     if is_open && body.is_none() {
         return catalog
@@ -91,7 +94,7 @@ fn table(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor, is_temporary: b
         draft.partition_of = scope.table_name(ahead.path());
     } else if body.is_none() && ahead.eat_any(&["like", "clone"]) {
         draft.copies.extend(scope.table_name(ahead.path()));
-    } else if body.is_none() && !draft.is_temporary {
+    } else if body.is_none() && !draft.is_temporary && casts.is_none() {
         let text = format!("table {name} was not read: its definition lists no columns");
         return catalog.note(NoteKind::NotRead, &scope.place, text);
     }
@@ -110,6 +113,9 @@ fn table(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor, is_temporary: b
             ahead.skip();
         }
     }
+    for (name, written) in casts.unwrap_or_default().into_iter().take(crate::MAX_COLUMNS) {
+        draft.column(&name, &scope.place).written = written;
+    }
     let table = catalog.define(draft);
     let mut items = body.map(Cursor::items).unwrap_or_default();
     // Hive's partition columns are defined after the others.
@@ -123,6 +129,21 @@ fn table(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor, is_temporary: b
         return catalog.too_wide(table);
     }
     scope.fill(catalog, table, |body| items.into_iter().for_each(|item| body.item(item)));
+}
+
+/// The columns of `AS SELECT CAST(NULL AS type) AS name, ...`, if each states its type so.
+fn cast_columns(mut rest: Cursor) -> Option<Vec<(Name, Written)>> {
+    rest.seek(&["as select"]);
+    let all = rest.0;
+    let has_clause = rest.seek(&["from", "where"]);
+    let column = |mut item: Cursor| {
+        let mut cast = item.eat("cast").then(|| item.group())??;
+        cast.seek(&["as"]);
+        item.eat("as");
+        Some((item.name()?, written_type(&mut cast)?))
+    };
+    let items = Cursor(&all[..all.len() - rest.0.len() - usize::from(has_clause)]).items();
+    items.into_iter().map(column).collect::<Option<Vec<_>>>().filter(|columns| !columns.is_empty())
 }
 
 fn unique_index(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) -> Outcome {

@@ -80,7 +80,7 @@ impl Reader {
         if let Some(line) = unclosed.filter(|_| self.depth == 0) {
             catalog.cut_off(
                 self.scope.place.at(line),
-                "a quote or comment that opens here never closes",
+                "a quote, comment or bracket here never closes",
             );
         }
     }

@@ -128,7 +128,7 @@ impl<'a> Script<'a> {
         }
     }
 
-    /// Hands over each run. Gives the line of a string or comment that never ends, if there is one.
+    /// Hands over each run. Gives the line of a string, comment or bracket that never ends, if there is one.
     pub fn read(mut self, take: &mut dyn FnMut(&[Token], Stop)) -> Option<usize> {
         let mut unclosed = None;
         while !self.rest.is_empty() && unclosed.is_none() {
@@ -146,8 +146,9 @@ impl<'a> Script<'a> {
                 unclosed = self.read_sql(take).err();
             }
         }
+        let open_bracket = self.run.last().map(|last| last.line).filter(|_| self.open_brackets > 0);
         self.stop(Stop::Batch, take);
-        unclosed
+        unclosed.or(open_bracket)
     }
 
     fn lines(&self, count: usize) -> &'a str {

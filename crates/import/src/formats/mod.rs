@@ -29,8 +29,14 @@ impl Headers {
         cells.map(str::trim).find(|cell| !cell.is_empty())
     }
 
+    /// A whole number, as a spreadsheet may show it: `4000`, `4,000`, `4.000` or `4000.0`.
     fn number(&self, row: Row, names: &[&str]) -> Option<i64> {
-        self.cell(row, names)?.split(['.', ',']).next()?.parse().ok()
+        let mut groups = self.cell(row, names)?.split(['.', ',', '\'', ' ', '\u{a0}', '\u{202f}']);
+        let mut digits = groups.next()?.to_owned();
+        for group in groups.filter(|group| !matches!(*group, "0" | "00")) {
+            digits += Some(group).filter(|group| group.len() == 3)?;
+        }
+        digits.parse().ok()
     }
 
     fn says_yes(&self, row: Row, names: &[&str]) -> Option<bool> {

@@ -1,8 +1,8 @@
 //! Tables from sample rows, with the keys and relations that the rows bear out.
 
 use rustc_hash::FxHashSet;
-use vaultwright_model::{Column, Name};
-use vaultwright_rows::{Sheet, names_a_key};
+use vaultwright_model::{Column, DataType, Name};
+use vaultwright_rows::{Row, Sheet, names_a_key};
 
 use crate::catalog::{Catalog, Draft, DraftColumn, DraftKey, KeyKind, Origin, TableName};
 use crate::report::{NoteKind, Place};
@@ -53,13 +53,17 @@ impl Sample {
 }
 
 pub fn read(catalog: &mut Catalog, samples: &[Sample]) {
-    let defined: Vec<Name> =
-        catalog.standing().into_iter().map(|at| catalog.table_mut(at).name.name.clone()).collect();
+    let defined: Vec<(usize, Name)> = catalog
+        .standing()
+        .into_iter()
+        .map(|at| (at, catalog.table_mut(at).name.name.clone()))
+        .collect();
     let mut found = Vec::new();
     for sample in samples {
         let wanted = concept(&sample.name);
-        match defined.iter().find(|name| concept(name) == wanted) {
-            Some(name) => {
+        match defined.iter().find(|(_, name)| concept(name) == wanted) {
+            Some((table, name)) => {
+                widen(catalog, *table, sample);
                 let text = format!(
                     "{} of table {name}, whose definition counts",
                     counted(sample.sheet.len(), "row")
@@ -71,6 +75,27 @@ pub fn read(catalog: &mut Catalog, samples: &[Sample]) {
     }
     for table in &found {
         catalog.define(table.draft(&found));
+    }
+}
+
+/// Makes room for text that is longer than its definition allows, which would fail the load.
+fn widen(catalog: &mut Catalog, table: usize, sample: &Sample) {
+    for (at, name) in sample.sheet.names().iter().enumerate() {
+        let draft = catalog.table_mut(table);
+        let Some(column) = draft.position(name).map(|at| &mut draft.columns[at]) else { continue };
+        let (DataType::Text(Some(limit)), _) = column.written.map(column.place.platform) else {
+            continue;
+        };
+        let is_too_long =
+            |row: &Row| row.get(at).is_some_and(|cell| cell.chars().count() > limit as usize);
+        if let Some(row) = sample.sheet.rows().find(is_too_long) {
+            column.guessed = Some(DataType::TEXT);
+            let text = format!(
+                "{}.{} ({}) became text: this row's value is longer",
+                draft.name.name, column.name, column.written
+            );
+            catalog.note(NoteKind::Inexact, &Place::in_file(&sample.file).at(row.line()), text);
+        }
     }
 }
 

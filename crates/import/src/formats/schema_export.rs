@@ -13,6 +13,10 @@ use crate::types::Written;
 const TABLE: &[&str] = &["tablename", "tabname"];
 const COLUMN: &[&str] = &["columnname", "colname"];
 const TYPE: &[&str] = &["fulldatatype", "columntype", "datatype", "typename"];
+const POSITION: &[&str] = &["ordinalposition", "columnid", "colno"];
+const LENGTH: &[&str] = &["charactermaximumlength", "charlength"];
+const PRECISION: &[&str] = &["numericprecision", "dataprecision"];
+const SCALE: &[&str] = &["numericscale", "datascale"];
 const KEY_TYPE: &[&str] = &["constrainttype"];
 const PLATFORMS_OWN: [&str; 6] =
     ["information_schema", "pg_catalog", "performance_schema", "sys", "mysql", "syscat"];
@@ -35,6 +39,8 @@ pub fn read(catalog: &mut Catalog, file: &str, sheet: &Sheet) {
                 &place.at(row.line()),
                 "this row names no table or no column",
             );
+        } else if let Some(cell) = unreadable_number(&headers, row) {
+            catalog.fail(place.at(row.line()).error(format!("`{cell}` is not a whole number")));
         } else if !schema
             .is_some_and(|schema| PLATFORMS_OWN.iter().any(|own| own.eq_ignore_ascii_case(schema)))
         {
@@ -49,9 +55,7 @@ pub fn read(catalog: &mut Catalog, file: &str, sheet: &Sheet) {
         );
         let is_too_wide = rows.len() > crate::MAX_COLUMNS;
         rows.truncate(crate::MAX_COLUMNS);
-        rows.sort_by_cached_key(|&row| {
-            headers.number(row, &["ordinalposition", "columnid", "colno"])
-        });
+        rows.sort_by_cached_key(|&row| headers.number(row, POSITION));
         rows.iter().for_each(|&row| add_column(&mut draft, &headers, row));
         rows.sort_by_cached_key(|&row| headers.number(row, &["keyposition"]));
         draft.keys = keys(&draft, &headers, &rows);
@@ -63,6 +67,17 @@ pub fn read(catalog: &mut Catalog, file: &str, sheet: &Sheet) {
             catalog.too_wide(table);
         }
     }
+}
+
+fn unreadable_number<'a>(headers: &Headers, row: Row<'a>) -> Option<&'a str> {
+    let mut unread = [POSITION, LENGTH, PRECISION, SCALE]
+        .into_iter()
+        .filter(|names| headers.number(row, names).is_none());
+    unread.find_map(|names| {
+        headers
+            .cell(row, names)
+            .filter(|cell| !matches!(*cell, "(null)" | "[NULL]" | "null" | "\\N"))
+    })
 }
 
 /// Our own queries name their platform. Other exports show it in their types.
@@ -94,8 +109,7 @@ fn add_column(draft: &mut Draft, headers: &Headers, row: Row) {
     if written.sizes.is_empty()
         && written.built_in().is_some_and(|data_type| data_type.is_exact_number())
     {
-        let (precision, scale) =
-            (size(&["numericprecision", "dataprecision"]), size(&["numericscale", "datascale"]));
+        let (precision, scale) = (size(PRECISION), size(SCALE));
         written.sizes = [precision, scale].map(Option::unwrap_or_default).into();
         written.sizes.truncate(if written.sizes[1].is_empty() {
             usize::from(!written.sizes[0].is_empty())
@@ -105,7 +119,7 @@ fn add_column(draft: &mut Draft, headers: &Headers, row: Row) {
     } else if written.sizes.is_empty() && written.name.contains("char")
         || written.name == "text" && draft.place.platform == Platform::Snowflake
     {
-        written.sizes.push(size(&["charactermaximumlength", "charlength"]).unwrap_or("max".into()));
+        written.sizes.push(size(LENGTH).unwrap_or("max".into()));
     }
     if draft.description.is_empty() {
         draft.description = cell(&["tablecomment"]).into();

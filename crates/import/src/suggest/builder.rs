@@ -24,6 +24,8 @@ pub struct Builder<'a> {
     pub is_chosen: Vec<bool>,
     /// For each table that is a hub or a reference table: which one, and by what key.
     pub keyed: FxHashMap<usize, Keyed>,
+    /// For each link table whose key alone gives its link: that link's position among the items.
+    pub links: FxHashMap<usize, usize>,
     /// Each item, with its table.
     pub items: Vec<(usize, Item)>,
     /// Tables that got an `ordered_by`.
@@ -70,6 +72,7 @@ impl<'a> Builder<'a> {
             roles: Roles::decide(nodes, &settled),
             is_chosen: nodes.iter().enumerate().map(is_open).collect(),
             keyed,
+            links: FxHashMap::default(),
             items: Vec::new(),
             ordered: FxHashMap::default(),
             suggested: FxHashSet::default(),
@@ -90,7 +93,9 @@ impl<'a> Builder<'a> {
         self.add_references();
         self.add_hubs();
         self.chosen(Role::Hub).into_iter().for_each(|at| self.describe_hub(at));
-        self.chosen(Role::Link).into_iter().for_each(|at| self.add_link_table(at));
+        let mut link_tables = self.chosen(Role::Link);
+        link_tables.sort_by_key(|&at| self.nodes[at].key.len());
+        link_tables.into_iter().for_each(|at| self.add_link_table(at));
         self.chosen(Role::Satellite).into_iter().for_each(|at| self.add_satellite_table(at));
         self.follow_declines();
     }
@@ -101,7 +106,13 @@ impl<'a> Builder<'a> {
             self.suggested.contains(&(kind, name.into()))
                 || self.taken.contains(&(kind, name.to_lowercase()))
         };
-        let mut wanted = shortened(wanted, LONGEST_NAME);
+        // A satellite's views end in these words.
+        let is_like_a_view =
+            kind == Kind::Satellite && crate::words::ends(wanted, "history current");
+        let mut wanted = shortened(
+            &if is_like_a_view { format!("{wanted}_detail") } else { wanted.into() },
+            LONGEST_NAME,
+        );
         if is_taken(&wanted) && self.model.sources.len() > 1 {
             wanted = shortened(
                 &format!("{wanted}_{}", crate::words::snake(&self.nodes[at].source.name)),
@@ -158,7 +169,7 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// Items come after those that they need, so one pass will do.
+    /// Links and satellites come after what they need, so one pass will do.
     fn follow_declines(&mut self) {
         let mut gone: FxHashSet<(Kind, Name)> = FxHashSet::default();
         for (_, item) in &mut self.items {

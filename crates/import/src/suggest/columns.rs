@@ -8,7 +8,7 @@ use crate::words::{ends, has, snake};
 const SECRET: &str = "password passwd pwd secret token ssn social_security national_id passport card_number credit_card_number iban tax_id license_number";
 const NAMES_A_PERSON: &str = "first_name last_name middle_name full_name given_name family_name surname firstname lastname contact_name reviewer_name birth birthdate birthday dob date_of_birth email e_mail email_address gender sex marital salary ip_address";
 const REACHES_A_PERSON: &str = "phone telephone mobile fax extension address address_line street postal_code postcode zip zip_code";
-const PLACE: &str = "city region district state country";
+const PLACE: &str = "city region district state location";
 const OF_A_PERSON: &str = "name title_of_courtesy contact_title suffix photo picture login username user_name notes resume ethnicity race religion nationality";
 const PEOPLE: &str =
     "person customer client employee staff user member patient student contact candidate";
@@ -31,7 +31,10 @@ pub fn is_volatile(column: &Column, word: &str) -> bool {
 pub fn is_technical(column: &Column, word: &str) -> bool {
     is_volatile(column, word)
         || column.data_type == DataType::Uuid
-        || has(word, "created create_date updated_by modified_by discriminator change_version")
+        || has(
+            word,
+            "last_update modified_date created create_date updated_by modified_by discriminator change_version",
+        )
 }
 
 /// The columns that hold personal data.
@@ -51,7 +54,7 @@ pub fn personal(node: &Node) -> Vec<Name> {
                 || has(word, NAMES_A_PERSON)
                 || is_addressee
                 || reaches && has(word, REACHES_A_PERSON)
-                || is_address && ends(word, PLACE) && !ends(word, "country")
+                || is_address && ends(word, PLACE)
                 || is_person && has(word, OF_A_PERSON) && !has(word, "company style"))
     };
     node.columns().filter(is_personal).map(|(column, _)| column.name.clone()).collect()

@@ -164,6 +164,20 @@ impl Builder<'_> {
             && node.type_of(&node.key[0]) != DataType::Uuid
     }
 
+    /// Whether the column has that type, and so has every column that refers to it.
+    fn is_always_typed(&self, at: usize, column: &Name, data_type: DataType, steps: usize) -> bool {
+        let agrees = |&other: &usize| {
+            let relations =
+                self.nodes[other].relations.iter().filter(|relation| relation.target == at);
+            relations
+                .filter_map(|relation| relation.carry(std::slice::from_ref(column)))
+                .all(|theirs| self.is_always_typed(other, &theirs[0], data_type, steps + 1))
+        };
+        let node = &self.nodes[at];
+        node.type_of(column) == data_type
+            && (steps > 2 || node.referrers.iter().chain((steps == 0).then_some(&at)).all(agrees))
+    }
+
     /// One hub for tables that hold the same concept.
     fn add_hub(&mut self, name: &str, tables: &[usize]) {
         let (first, node) = (tables[0], &self.nodes[tables[0]]);
@@ -171,7 +185,7 @@ impl Builder<'_> {
         let mut key: Vec<KeyPart> = columns.iter().map(|column| key_part(node, column)).collect();
         for &at in tables {
             for (part, column) in key.iter_mut().zip(self.business_key(at)) {
-                if !part.data_type.can_store(self.nodes[at].type_of(&column)) {
+                if !self.is_always_typed(at, &column, part.data_type, 0) {
                     part.data_type = DataType::TEXT;
                 }
             }
@@ -179,11 +193,9 @@ impl Builder<'_> {
         let is_made_up = self.is_made_up(first);
         let fits = |hub: &&std::sync::Arc<Hub>| {
             let stores = hub.key.len() == key.len()
-                && hub
-                    .key
-                    .iter()
-                    .zip(&key)
-                    .all(|(known, part)| known.data_type.can_store(part.data_type));
+                && hub.key.iter().zip(&key).all(|(known, part)| {
+                    known.data_type.is_text() || known.data_type == part.data_type
+                });
             hub.name == name && stores && !hub.derived && (!is_made_up || hub.from.is_empty())
         };
         let needs_code = is_made_up && tables.len() > 1;

@@ -1,7 +1,10 @@
 //! Links: one for each unit of work, each hierarchy and each link table.
 
+use std::sync::Arc;
+
 use vaultwright_model::{
-    End, KeySource, Kind, Link, LinkFeed, LinkKind, Model, Name, Satellite, SatelliteKind,
+    End, Entity, Feed, KeySource, Kind, Link, LinkFeed, LinkKind, Model, Name, Satellite,
+    SatelliteKind,
 };
 
 use super::builder::{Builder, LONGEST_NAME};
@@ -71,9 +74,12 @@ impl Builder<'_> {
         let table = &self.nodes[at].table.name;
         if !others.is_empty() {
             let roles: Vec<Name> = others.iter().map(|leg| leg.role.clone()).collect();
-            let short_roles =
-                roles.iter().map(|role| role.strip_prefix(&format!("{name}_")).unwrap_or(role));
-            let spelled_out = [name].into_iter().chain(short_roles).collect::<Vec<_>>().join("_");
+            let is_alone =
+                |leg: &Leg| others.iter().filter(|other| other.hub == leg.hub).count() == 1;
+            let partners = others
+                .iter()
+                .map(|leg| if is_alone(leg) && others.len() > 1 { &*leg.hub } else { &*leg.role });
+            let spelled_out = [name].into_iter().chain(partners).collect::<Vec<_>>().join("_");
             let wanted = if spelled_out.len() > LONGEST_NAME && roles.len() > 1 {
                 format!("{name}_relations")
             } else {
@@ -89,7 +95,7 @@ impl Builder<'_> {
             let legs: Vec<Leg> = [own.clone()].into_iter().chain(others).collect();
             let link = self.link(at, &legs, 1);
             let link = self.add_link(at, &wanted, link, &legs, reason);
-            self.add_effectivity(at, &wanted, link);
+            self.add_effectivity(at, &wanted, link, true);
         }
         for mut parent in parents {
             if parent.role == own.role {
@@ -106,7 +112,7 @@ impl Builder<'_> {
             let legs = [own.clone(), parent];
             let link = Link { kind: LinkKind::Hierarchical, ..self.link(at, &legs, 1) };
             let link = self.add_link(at, &wanted, link, &legs, reason);
-            self.add_effectivity(at, &wanted, link);
+            self.add_effectivity(at, &wanted, link, true);
         }
     }
 
@@ -116,6 +122,9 @@ impl Builder<'_> {
         let all = self.legs(at);
         if all.len() < 2 {
             return self.add_satellite_table(at);
+        }
+        if self.add_link_detail(at, all.len()).is_some() {
+            return;
         }
         let (mut legs, extra): (Vec<Leg>, Vec<Leg>) =
             all.into_iter().partition(|leg| grain.is_empty() || is_subset(&leg.columns, &grain));
@@ -130,6 +139,9 @@ impl Builder<'_> {
         let is_period =
             |name: &Name| extra.is_empty() && !is_event && node.type_of(name).is_point_in_time();
         let (members, child_key): (Vec<Name>, Vec<Name>) = rest.into_iter().partition(is_period);
+        if extra.is_empty() && !is_event {
+            self.links.insert(at, self.items.len());
+        }
         legs.extend(extra);
         let used: Vec<Name> =
             legs.iter().flat_map(|leg| leg.columns.clone()).chain(child_key.clone()).collect();
@@ -160,9 +172,52 @@ impl Builder<'_> {
         if !is_event {
             let parent = Parent { kind: Kind::Link, name: name.clone() };
             if !self.add_satellites(at, &node.concept, parent, &members, &used, "") || driving > 0 {
-                self.add_effectivity(at, &node.concept, name);
+                self.add_effectivity(at, &node.concept, name, driving > 0);
             }
         }
+    }
+
+    /// A detail of a link table that names no further hub is a satellite of that table's link.
+    fn add_link_detail(&mut self, at: usize, hubs: usize) -> Option<()> {
+        let node = &self.nodes[at];
+        let (relation, position) = node
+            .identifying()
+            .find_map(|relation| Some((relation, *self.links.get(&relation.target)?)))?;
+        let Entity::Link(link) = &mut self.items[position].1.entity else { return None };
+        let parent_table = &self.nodes[relation.target].full_name;
+        let mut feed = link
+            .from
+            .iter()
+            .find(|feed| feed.table == *parent_table && feed.keys.len() == hubs)?
+            .clone();
+        feed.table = node.full_name.clone();
+        let mut used = Vec::new();
+        for part in feed.keys.values_mut().flatten().chain(&mut feed.child_key) {
+            let mut carry = |theirs: &Name| {
+                let ours = relation.carry(std::slice::from_ref(theirs))?.remove(0);
+                used.push(ours.clone());
+                (node.type_of(&ours).can_store(self.nodes[relation.target].type_of(theirs)))
+                    .then_some(ours)
+            };
+            match part {
+                KeySource::Column(column) => *column = carry(column)?,
+                KeySource::Lookup(lookup) => {
+                    lookup.on = lookup
+                        .on
+                        .iter()
+                        .map(|(theirs, id)| Some((carry(theirs)?, id.clone())))
+                        .collect::<Option<_>>()?
+                }
+                _ => {}
+            }
+        }
+        let members: Vec<Name> =
+            node.key.iter().filter(|name| !used.contains(name)).cloned().collect();
+        let parent = Parent { kind: Kind::Link, name: link.name.clone() };
+        Arc::make_mut(link).from.push(feed);
+        self.links.insert(at, position);
+        self.add_satellites(at, &node.concept, parent, &members, &used, "");
+        Some(())
     }
 
     /// The first `driving` ends drive it.
@@ -202,7 +257,9 @@ impl Builder<'_> {
         name
     }
 
-    fn add_effectivity(&mut self, at: usize, wanted: &str, link: Name) {
+    fn add_effectivity(&mut self, at: usize, wanted: &str, link: Name, is_driven: bool) {
+        let table = self.nodes[at].table;
+        let is_endless = !is_driven && table.feed == Feed::Delta && table.deleted_when.is_none();
         let label = self.label(Kind::Satellite, &format!("{wanted}_effectivity"), at);
         let from = Some(self.nodes[at].full_name.clone());
         let satellite = Satellite {
@@ -211,8 +268,13 @@ impl Builder<'_> {
             kind: SatelliteKind::Effectivity,
             ..Satellite::default()
         };
-        let reason =
-            "Records when each row of the link held, as a link alone never forgets a relation.";
-        self.add(at, label, satellite, reason.into(), false);
+        let mut reason = String::from(
+            "Records when each row of the link held, as a link alone never forgets a relation.",
+        );
+        if is_endless {
+            reason +=
+                " To end any, the table needs a full feed or a delete mark: state which it has.";
+        }
+        self.add(at, label, satellite, reason, is_endless);
     }
 }

@@ -74,7 +74,9 @@ impl<'a> Roles<'a> {
 
     fn is_code_list(&self, at: usize) -> bool {
         let node = &self.nodes[at];
-        let is_list = |relation: &Relation| self.roles[relation.target] == Role::Reference;
+        let is_list = |relation: &Relation| {
+            relation.target == at || self.roles[relation.target] == Role::Reference
+        };
         if node.key.is_empty() || !node.relations.iter().all(is_list) {
             return false;
         }
@@ -171,6 +173,13 @@ impl<'a> Roles<'a> {
             [] => Role::Hub,
             [parent] if is_part_of(parent) => Role::Satellite,
             [_] => Role::Hub,
+            // Such as a bill of materials.
+            [a, b]
+                if a.relation.target == b.relation.target
+                    && !node.columns().any(|(_, word)| has(word, "status name title")) =>
+            {
+                Role::Link
+            }
             _ if self.grain(at) != node.key
                 || self.is_event(at)
                 || ends(&node.concept, DETAILS) =>

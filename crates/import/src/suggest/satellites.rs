@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vaultwright_model::{Attribute, Delivers, Feed, Kind, Model, Name, Satellite, Table};
+use vaultwright_model::{Attribute, DataType, Delivers, Feed, Kind, Model, Name, Satellite, Table};
 
 use super::builder::Builder;
 use super::columns::{is_change_time, is_volatile, personal};
@@ -145,12 +145,15 @@ impl Builder<'_> {
                 .filter(|attribute| is_noise(attribute))
                 .for_each(|attribute| attribute.in_hashdiff = false);
         }
-        // Where the members themselves are personal, there is nothing to keep apart.
-        let (personal, plain) = if child_key.iter().any(|part| part.personal) {
-            ([personal, plain].concat(), Vec::new())
-        } else {
-            (personal, plain)
+        // Where the members are personal, or the rest is bookkeeping, there is nothing to keep apart.
+        let is_bookkeeping = |attribute: &Attribute| {
+            node.column(attribute.source_column())
+                .is_some_and(|column| column.data_type == DataType::Uuid)
         };
+        let is_one = child_key.iter().any(|part| part.personal)
+            || !personal.is_empty() && plain.iter().all(is_bookkeeping);
+        let (personal, plain) =
+            if is_one { ([personal, plain].concat(), Vec::new()) } else { (personal, plain) };
         let has_plain = !plain.is_empty() || personal.is_empty() && !child_key.is_empty();
         let mut about = String::new();
         if !members.is_empty() {

@@ -145,9 +145,16 @@ pub fn nodes<'a>(model: &'a Model, choices: &Choices) -> Vec<Node<'a>> {
             Some(Relation { columns: key.columns.clone(), target, to, is_guessed: false })
         });
         let mut relations: Vec<Relation> = declared.collect();
-        if relations.is_empty() {
-            relations = implied(node, &nodes, &by_concept);
-        }
+        // A table that declares some relations is trusted, but for the parts of its key.
+        let is_missing = |guess: &Relation| {
+            relations.is_empty()
+                || node.key.len() > 1
+                    && is_subset(&guess.columns, &node.key)
+                    && !relations.iter().any(|known| is_subset(&guess.columns, &known.columns))
+        };
+        let guesses: Vec<Relation> =
+            implied(node, &nodes, &by_concept).into_iter().filter(is_missing).collect();
+        relations.extend(guesses);
         relations.retain(|relation| is_sound(node, relation, &nodes[relation.target]));
         let position = |relation: &Relation| {
             node.table.columns.iter().position(|column| column.name == relation.columns[0])

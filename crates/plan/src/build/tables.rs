@@ -285,7 +285,7 @@ impl<'m> Tables<'m> {
             column.name = format_smolstr!("source_{}", column.name);
         }
         columns.extend(own);
-        let name = self.name(Slot::Rejects, &format!("{}_{}", stage.source, stage.name));
+        let name = self.name(Slot::Rejects, &fitted(format!("{}_{}", stage.source, stage.name)));
         self.table(name, false, &Name::default(), columns)
     }
 
@@ -360,4 +360,15 @@ impl<'m> Tables<'m> {
         let description = Name::new_static("What each load added to each table, and set aside");
         self.table(self.name(Slot::LoadLog, "log"), false, &description, columns)
     }
+}
+
+/// Users cannot rename a source's tables, so a name that PostgreSQL would cut ends in a checksum.
+fn fitted(name: String) -> String {
+    const LONGEST: usize = 63 - "reject_".len();
+    if name.len() <= LONGEST {
+        return name;
+    }
+    let sum = name.bytes().fold(0u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    let kept = name.char_indices().take_while(|(at, letter)| at + letter.len_utf8() <= LONGEST - 9);
+    format!("{}_{sum:08x}", kept.map(|(_, letter)| letter).collect::<String>())
 }

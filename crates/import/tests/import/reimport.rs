@@ -1,0 +1,54 @@
+use vaultwright_import::{Merged, merge};
+
+use crate::suggestions::SHOP;
+use crate::{import, proposal_for, try_import};
+
+fn changes(merged: &Merged) -> Vec<String> {
+    merged
+        .changes
+        .iter()
+        .map(|it| format!("{} {} [{}]", it.kind.word(), it.subject, it.touches.join(", ")))
+        .collect()
+}
+
+#[test]
+fn the_same_dump_under_another_name_changes_nothing() {
+    let model = proposal_for(&import(SHOP)).model;
+    let merged = merge(&model, &try_import(&[("dump-2.sql", SHOP)]).unwrap());
+    assert_eq!((changes(&merged), merged.model), (vec![], model));
+}
+
+#[test]
+fn changes_name_what_they_touch_and_the_modelling_stays() {
+    let model = proposal_for(&import(SHOP)).model;
+    let later = SHOP
+        .replace("segment text", "tier int")
+        .replace("numeric(8,2)", "numeric(9,3)")
+        .replace("scribbles", "notes")
+        .replace("customer_visits", "calls");
+    let merged = merge(&model, &import(&later));
+    assert_eq!(
+        changes(&merged),
+        [
+            "added shop.customers.tier []",
+            "removed shop.customers.segment [satellite customer]",
+            "added shop.calls []",
+            "retyped shop.products.price [satellite product]",
+            "added shop.notes []",
+            "kept shop.customer_visits [hub customer, satellite customer_visit]",
+            "removed shop.scribbles []",
+        ]
+    );
+    assert_eq!((&merged.model.hubs, &merged.model.satellites), (&model.hubs, &model.satellites));
+    assert_eq!(merged.model.table("shop.customers").unwrap().1.ordered_by, ["updated_at"]);
+}
+
+#[test]
+fn one_table_or_its_rows_say_nothing_of_the_rest() {
+    let model = proposal_for(&import(SHOP)).model;
+    for file in
+        [("pasted", "CREATE TABLE scribbles (line text)"), ("Products.csv", "ID,Price\n1,2.5\n")]
+    {
+        assert_eq!(merge(&model, &try_import(&[file]).unwrap()).model, model);
+    }
+}
