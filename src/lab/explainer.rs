@@ -33,7 +33,7 @@ pub fn Explainer(lab: Lab) -> impl IntoView {
         Some(Explanation::NotFound { tried, is_complete }) => view! {
             <p class="banner warning">
                 "None of " {tried} " variations gives that digest."
-                {(!is_complete).then_some(" The search stopped there, before it had tried every order of the columns.")}
+                {(!is_complete).then_some(" The search stopped there, before it had tried them all.")}
                 " Check that the warehouse hashed this row, these columns and these types."
             </p>
         }

@@ -30,6 +30,11 @@ const ENCODINGS: &[Setting] = &[
     ("Big5", |it| it.encoding = Some("big5".into())),
     ("EUC-KR", |it| it.encoding = Some("euc-kr".into())),
 ];
+const TOTALS: &[Setting] = &[
+    ("Ask", |it| it.totals_are_rows = None),
+    ("Skip totals", |it| it.totals_are_rows = Some(false)),
+    ("Keep totals", |it| it.totals_are_rows = Some(true)),
+];
 const DATES: &[Setting] = &[
     ("Work it out", |it| it.spelling.date_order = None),
     ("Day first", |it| it.spelling.date_order = Some(DateOrder::DayFirst)),
@@ -60,6 +65,7 @@ pub fn Choices(choice: Choice, options: Signal<Options>, set: Callback<Options>)
         Choice::DateOrder => DATES,
         Choice::DecimalMark => MARKS,
         Choice::Zone => ZONES,
+        Choice::Totals => TOTALS,
         Choice::Sheet => &[],
     };
     let button = |&(label, apply): &Setting| {
@@ -101,6 +107,7 @@ pub fn ReadingForm(options: Signal<Options>, set: Callback<Options>) -> impl Int
             {select("Dates such as 03/04/2024", DATES)}
             {select("Numbers such as 1,234", MARKS)}
             {select("Offset of a timestamptz", ZONES)}
+            {select("Rows such as Total", TOTALS)}
             <label>
                 "Sheet of a workbook"
                 <input placeholder="Work it out" prop:value=move || options.get().sheet.unwrap_or_default() on:change=set_sheet />

@@ -36,6 +36,9 @@ pub struct Arguments {
     /// The sheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
+    /// What to do with a row such as "Total,,1234"
+    #[arg(long)]
+    totals: Option<Totals>,
     /// How to read 03/04/2024
     #[arg(long)]
     dates: Option<Dates>,
@@ -59,6 +62,12 @@ enum Decimal {
     Comma,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Totals {
+    Skip,
+    Keep,
+}
+
 type Batches = Box<dyn Iterator<Item = Result<Batch, ReadError>>>;
 
 impl Arguments {
@@ -68,6 +77,7 @@ impl Arguments {
             separator: self.separator,
             header_line: self.header,
             sheet: self.sheet.clone(),
+            totals_are_rows: self.totals.map(|totals| totals == Totals::Keep),
             spelling: Spelling {
                 date_order: self.dates.map(|dates| match dates {
                     Dates::DayFirst => DateOrder::DayFirst,
@@ -192,6 +202,7 @@ fn unreadable(path: &Path, error: &ReadError) -> Failure {
         Choice::Encoding => "; state it with --encoding",
         Choice::Header => "; give the header's line with --header, or --header 0 for none",
         Choice::Sheet => "; choose with --sheet",
+        Choice::Totals => "; choose with --totals skip or --totals keep",
         Choice::DateOrder => "; choose with --dates day-first or --dates month-first",
         Choice::DecimalMark => "; choose with --decimal point or --decimal comma",
         Choice::Zone => "; add the offset, or pass --utc",

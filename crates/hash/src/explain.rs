@@ -12,8 +12,11 @@ use vaultwright_rows::Row;
 use crate::input::Writer;
 use crate::{Digest, Hasher, KNOBS, Member, Method, Scheme, Subject, digest};
 
-/// Keeps a search that finds nothing to a few seconds.
-const MOST_TRIES: usize = 1_000_000;
+/// These end a search that finds nothing: in the model's order, and in all other orders together.
+const MOST_TRIES: usize = 5_000_000;
+const MOST_REORDERED_TRIES: usize = 500_000;
+/// The last knobs only say when a digest is all zeros.
+const ZERO_KNOBS: usize = 2;
 /// Every order of so many values is tried.
 const MOST_PERMUTED: usize = 5;
 
@@ -51,7 +54,7 @@ struct Search<'a> {
     order: Option<Vec<usize>>,
     /// For each knob, the inputs that were already followed up from there.
     seen: Vec<FxHashSet<u64>>,
-    tries: usize,
+    tries_left: usize,
     digests: usize,
 }
 
@@ -73,7 +76,7 @@ pub fn explain(hasher: &Hasher, subject: Subject, row: Row, theirs: &str) -> Exp
         algorithm,
         order: None,
         seen: Vec::new(),
-        tries: 0,
+        tries_left: MOST_TRIES,
         digests: 0,
     };
     let target = hasher.plan.settings.target;
@@ -83,13 +86,16 @@ pub fn explain(hasher: &Hasher, subject: Subject, row: Row, theirs: &str) -> Exp
         return Explanation::Found(search.report(rules.clone()));
     }
     for order in [None].into_iter().chain(other_orders(movable(&ours)).into_iter().map(Some)) {
+        if order.is_some() {
+            search.tries_left = search.tries_left.min(MOST_REORDERED_TRIES);
+        }
         search.order = order;
         search.seen = vec![FxHashSet::default(); KNOBS.len()];
         if let Some(rules) = search.vary(&neutral(), 0) {
             return Explanation::Found(search.report(search.nearest(rules, &named)));
         }
     }
-    Explanation::NotFound { tried: search.digests, is_complete: search.tries < MOST_TRIES }
+    Explanation::NotFound { tried: search.digests, is_complete: search.tries_left > 0 }
 }
 
 /// Rules that lose nothing of a row, so that rows which they spell alike stay alike whatever the
@@ -123,10 +129,7 @@ impl Search<'_> {
         knob.copy(&self.hasher.scheme.rules, &mut ours);
         let others = knob.choices.iter().map(|choice| choice.applied(rules));
         for rules in [ours.clone()].into_iter().chain(others.filter(|other| *other != ours)) {
-            if self.tries >= MOST_TRIES {
-                return None;
-            }
-            self.tries += 1;
+            self.tries_left = self.tries_left.checked_sub(1)?;
             let mut input = Vec::new();
             let is_hashed = Writer::new(&self.method(&rules)).write(self.row, &mut input);
             // A mark that a value holds matters to later escapes, even if it changed nothing here.
@@ -136,7 +139,7 @@ impl Search<'_> {
             if !self.seen[first].insert(FxBuildHasher.hash_one((is_hashed, &input, held))) {
                 continue;
             }
-            if first + 1 == KNOBS.len() {
+            if first + 1 == KNOBS.len() - if self.wanted.is_zero() { 0 } else { ZERO_KNOBS } {
                 self.digests += 1;
                 let found = if is_hashed {
                     digest(self.algorithm, &input)

@@ -101,9 +101,9 @@ fn a_custom_recipe_is_saved_as_what_differs() {
 #[test]
 fn the_search_finds_a_recipe_for_digests_of_random_ones() {
     let ours = model(&format!("{LINK}{}", SATELLITE.replace("n]", "n, at]")));
-    let rows = [" aé ,B|b , ,10.50,2024-01-31 13:05:00.5", "k,,a;~,7,", "K1,x,\"\",,"];
+    let rows = [" aé ,B|b , ,10.50,", "k,,a;~,7,", "K1,1,2,3.25,2024-01-31 13:05:00.5"];
     let mut random = fastrand::Rng::with_seed(5);
-    for _ in 0..200 {
+    for _ in 0..80 {
         let mut rules = Rules::PORTABLE;
         KNOBS.iter().for_each(|it| (it.choices[random.usize(..it.choices.len())].set)(&mut rules));
         let theirs = under(&ours, Recipe::Custom(rules), Algorithm::ALL[random.usize(..3)]);

@@ -18,6 +18,7 @@ pub enum Choice {
     Encoding,
     Header,
     Sheet,
+    Totals,
     DateOrder,
     DecimalMark,
     Zone,

@@ -86,6 +86,10 @@ fn suggests(value: &str, data_type: DataType) -> bool {
         )
 }
 
+pub fn is_number(cell: &str) -> bool {
+    suggests(cell.trim(), FINE_DECIMAL)
+}
+
 /// Whether a cell is a number or a date, which a column's name rarely is.
 pub fn looks_like_data(cell: &str) -> bool {
     let cell = cell.trim();

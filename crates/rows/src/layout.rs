@@ -93,7 +93,7 @@ impl Layout {
             let rest = &start.cells[1..];
             *spaced = !rest.is_empty()
                 && rest.iter().all(|cell| cell.starts_with(' '))
-                && below.iter().all(|row| row.cells[1..].iter().all(|cell| is_spaced(cell)))
+                && below.iter().all(|row| row.cells.get(1).is_none_or(|cell| is_spaced(cell)))
                 && !start.cells[0].starts_with(' ');
         }
         let width = start.cells.len();

@@ -12,6 +12,8 @@ pub struct Options {
     pub header_line: Option<usize>,
     /// The sheet of a workbook.
     pub sheet: Option<String>,
+    /// Whether a row that reads as a spreadsheet's total is a row of the table.
+    pub totals_are_rows: Option<bool>,
     pub spelling: Spelling,
 }
 

@@ -16,6 +16,7 @@ pub const MAX_ROW_BYTES: usize = 16 << 20;
 pub struct Reader<R> {
     source: Source<R>,
     layout: Layout,
+    totals_are_rows: Option<bool>,
 }
 
 /// Decoded text that has not yet become rows.
@@ -92,7 +93,7 @@ impl<R: Read> Reader<R> {
             source.fill()?;
         }
         let layout = Layout::detect(source.whole_lines()?, options, expected)?;
-        Ok(Self { source, layout })
+        Ok(Self { source, layout, totals_are_rows: options.totals_are_rows })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -101,7 +102,7 @@ impl<R: Read> Reader<R> {
 
     /// The rows of the whole records that are pending.
     fn split(&mut self) -> Result<Batch, ReadError> {
-        let Self { source, layout } = self;
+        let Self { source, layout, totals_are_rows } = self;
         let text = source.whole_lines()?;
         let mut splitter = Splitter::new(text, &layout.syntax, source.line, source.is_drained);
         let width = layout.names.len();
@@ -124,6 +125,13 @@ impl<R: Read> Reader<R> {
             if layout.syntax == Syntax::Barred && is_wrapped(text, &cells) {
                 let cause = "psql wrapped a value over lines here; export with \\copy … csv header";
                 return Err(ReadError::on_line(line, cause));
+            }
+            if *totals_are_rows != Some(true) && is_total(&splitter, &cells) {
+                if totals_are_rows.is_none() {
+                    let cause = "this may be a spreadsheet's total, and no row of the table";
+                    return Err(ReadError::on_line(line, cause).settled_by(Choice::Totals));
+                }
+                continue;
             }
             batch.columns.iter_mut().zip(&cells).for_each(|(column, &cell)| column.push(cell));
             batch.lines.push(line);
@@ -169,6 +177,16 @@ fn holds_no_row(splitter: &Splitter, cells: &[Span], layout: &Layout) -> bool {
         }),
         _ => cells.iter().all(|&cell| cell == Span::NULL) && !splitter.record().contains("NULL"),
     }
+}
+
+/// A word such as `Total`, and then nothing but numbers.
+fn is_total(splitter: &Splitter, cells: &[Span]) -> bool {
+    const WORDS: [&str; 5] = ["total", "totals", "subtotal", "grand total", "sum"];
+    let is_word = |first: &str| WORDS.iter().any(|word| word.eq_ignore_ascii_case(first));
+    let mut rest = cells[1..].iter().filter_map(|&cell| splitter.cell(cell)).peekable();
+    splitter.cell(cells[0]).is_some_and(|first| is_word(first.trim_end_matches(':')))
+        && rest.peek().is_some()
+        && rest.all(|cell| cell.is_empty() || crate::guess::is_number(cell))
 }
 
 /// psql ends each line of a value that goes on with a `+` right before the bar.

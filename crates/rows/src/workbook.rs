@@ -10,6 +10,7 @@ use crate::{Choice, Options, ReadError, Reader, Sheet, check_size, loose_name, w
 
 /// Packed: a workbook unpacks to many times its size.
 const MAX_WORKBOOK_BYTES: usize = 100 << 20;
+const MAX_UNPACKED_BYTES: u128 = 1 << 30;
 
 pub fn is_workbook(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04") || start.starts_with(b"\xD0\xCF\x11\xE0")
@@ -21,6 +22,14 @@ pub fn workbook_sheets(bytes: &[u8]) -> Result<Vec<(String, String)>, ReadError>
         let limit = MAX_WORKBOOK_BYTES >> 20;
         return Err(ReadError::new(format!(
             "a workbook may be {limit} MB at most; save it as CSV"
+        )));
+    }
+    let unpacked =
+        zip::ZipArchive::new(Cursor::new(bytes)).ok().and_then(|it| it.decompressed_size());
+    if unpacked.is_some_and(|size| size > MAX_UNPACKED_BYTES) {
+        let limit = MAX_UNPACKED_BYTES >> 30;
+        return Err(ReadError::new(format!(
+            "a workbook may unpack to {limit} GB at most; save it as CSV"
         )));
     }
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unreadable)?;
@@ -48,7 +57,7 @@ pub fn workbook_sheets(bytes: &[u8]) -> Result<Vec<(String, String)>, ReadError>
             rows[row][column] = text;
         }
         if !rows.is_empty() {
-            sheets.push((name, separated(&rows)));
+            sheets.push((name, separated(&rows)?));
         }
     }
     Ok(sheets)
@@ -58,8 +67,9 @@ fn unreadable(error: XlsxError) -> ReadError {
     ReadError::new(format!("this is not an xlsx workbook that can be read ({error})"))
 }
 
-fn separated(rows: &[Vec<String>]) -> String {
+fn separated(rows: &[Vec<String>]) -> Result<String, ReadError> {
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    check_size(width as u64 * rows.iter().filter(|row| !row.is_empty()).count() as u64)?;
     let mut text = String::new();
     for row in rows {
         for column in (0..width).filter(|_| !row.is_empty()) {
@@ -69,7 +79,7 @@ fn separated(rows: &[Vec<String>]) -> String {
         }
         text.push('\n');
     }
-    text
+    Ok(text)
 }
 
 fn cell_text(cell: &DataRef) -> String {

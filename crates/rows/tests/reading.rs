@@ -83,6 +83,7 @@ fn values_get_their_portable_text() {
         ("decimal(9,4)", "12,5-", "-12.5"),
         ("decimal(9,4)", "1.234", "1.234"),
         ("decimal(9,4)", "1.5E-3", "0.0015"),
+        ("decimal(9,4)", "2.010000E+04", "20100"),
         ("boolean", "TRUE", "1"),
         ("time", "12:05 AM", "00:05:00.000000"),
         ("timestamp", "1/31/2024 1:05:09 PM", "2024-01-31 13:05:09.000000"),
@@ -197,4 +198,64 @@ fn formulas_stay_text_in_a_spreadsheet() {
         write::spreadsheet_cell(&mut text, Some(value), ',');
         assert_eq!(text, written);
     }
+}
+
+#[test]
+fn a_space_after_each_separator_also_comes_before_quotes() {
+    assert_eq!(read("a:text b:text", "a, b\n1, \"x,y\"\n2, z").unwrap(), ["1|x,y", "2|z"]);
+}
+
+#[test]
+fn a_total_is_asked_about() {
+    let with = |totals_are_rows| {
+        let options = Options { totals_are_rows, ..Options::default() };
+        read_with("a:text n:integer", b"a,n\nx,2\nTotal,2\n", &options).map_err(|it| it.choice)
+    };
+    assert_eq!(with(None), Err(Some(Choice::Totals)));
+    assert_eq!(with(Some(false)).unwrap(), ["x|2"]);
+    assert_eq!(with(Some(true)).unwrap(), ["x|2", "Total|2"]);
+}
+
+#[test]
+fn a_workbook_gives_the_clean_rows_from_the_sheet_that_has_them() {
+    use rust_xlsxwriter::{ExcelDateTime, Format, Workbook};
+    let mut workbook = Workbook::new();
+    workbook.add_worksheet().write(0, 0, "Notes on these orders. ".repeat(20)).unwrap();
+    let (sheet, date) = (workbook.add_worksheet(), Format::new().set_num_format("mm/dd/yy"));
+    sheet.write(0, 0, "Orders").unwrap().write_row(2, 1, ["order_no", "total", "day"]).unwrap();
+    sheet.write_column(3, 1, ["007", "Kö"]).unwrap().write(3, 2, 1234.4 + 0.1).unwrap();
+    for (row, day) in [(3, "2024-04-03"), (4, "2024-01-31")] {
+        let day = ExcelDateTime::parse_from_str(day).unwrap();
+        sheet.write_with_format(row, 3, day, &date).unwrap();
+    }
+    let bytes = workbook.save_to_buffer().unwrap();
+    assert_eq!(read_with(COLUMNS, &bytes, &Options::default()).unwrap(), CLEAN);
+    assert!(read_with(COLUMNS, &bytes[..200], &Options::default()).is_err());
+}
+
+#[test]
+fn no_text_makes_the_reader_panic() {
+    let pieces = [
+        "a", "b", "é", "1", "2024", "31", "e", "E9", ",", ";", "\t", "|", " ", "\"", "\n", "\r",
+        "-", "--", "+", ".", ":", "/", "(", ")", "sep=", "NULL", "Jan", "Z", "Total", "99999999",
+    ];
+    let types = ["integer", "decimal(5,2)", "float", "date", "time", "timestamptz", "uuid"];
+    let mut random = fastrand::Rng::with_seed(9);
+    let mut accepted = 0;
+    for _ in 0..4000 {
+        let mut text = |most| -> String {
+            (0..random.usize(..most)).map(|_| pieces[random.usize(..pieces.len())]).collect()
+        };
+        if let Ok(sheet) = Sheet::read(text(30).as_bytes(), &Options::default(), &[]) {
+            assert!(sheet.guess_columns().len() <= sheet.names().len());
+            accepted += 1;
+        }
+        let written = text(9);
+        for data_type in types.map(|it| it.parse().unwrap()) {
+            if let Ok(portable) = vaultwright_rows::portable_text(&written, data_type) {
+                assert_eq!(vaultwright_rows::portable_text(&portable, data_type), Ok(portable));
+            }
+        }
+    }
+    assert!(accepted > 1000);
 }

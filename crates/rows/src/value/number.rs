@@ -89,11 +89,12 @@ impl<'a> Number<'a> {
     }
 
     fn without_exponent(&self) -> Result<String, Misfit> {
-        if self.exponent > self.fraction.len() as i32 {
+        // Excel writes numbers of twelve digits and more as 1.23457E+11.
+        if self.exponent > (self.fraction.len() as i32).max(10) {
             return Err(Misfit::Because("a spreadsheet may have cut its last digits off"));
         }
         let zeros = "0".repeat(self.exponent.unsigned_abs() as usize);
-        let digits = format!("{zeros}{}{}", self.whole, self.fraction);
+        let digits = format!("{zeros}{}{}{zeros}", self.whole, self.fraction);
         let point = (zeros.len() + self.whole.len()).saturating_add_signed(self.exponent as isize);
         Ok(format!("{}{}.{}", self.sign(), &digits[..point], &digits[point..]))
     }
