@@ -2,7 +2,7 @@
 
 use vaultwright_model::recipe::{Case, Encoding};
 use vaultwright_plan::Part;
-use vaultwright_rows::Row;
+use vaultwright_rows::{Batch, Row};
 
 use crate::digest::{Digest, digest};
 use crate::step::apply_all;
@@ -171,6 +171,11 @@ impl Method {
         let mut text = Vec::new();
         let is_hashed = Writer::new(self).write_text(row, &mut text);
         is_hashed.then(|| String::from_utf8_lossy(&text).into())
+    }
+
+    /// Of columns with these portable texts.
+    pub fn digest_of<'t>(&self, texts: impl IntoIterator<Item = Option<&'t str>>) -> Digest {
+        self.digest(Row { batch: &Batch::of_one_row(texts), index: 0 })
     }
 
     pub fn digest(&self, row: Row) -> Digest {

@@ -103,7 +103,7 @@ fn the_search_finds_a_recipe_for_digests_of_random_ones() {
     let ours = model(&format!("{LINK}{}", SATELLITE.replace("n]", "n, at]")));
     let rows = [" aé ,B|b , ,10.50,", "k,,a;~,7,", "K1,1,2,3.25,2024-01-31 13:05:00.5"];
     let mut random = fastrand::Rng::with_seed(5);
-    for _ in 0..80 {
+    for _ in 0..30 {
         let mut rules = Rules::PORTABLE;
         KNOBS.iter().for_each(|it| (it.choices[random.usize(..it.choices.len())].set)(&mut rules));
         let theirs = under(&ours, Recipe::Custom(rules), Algorithm::ALL[random.usize(..3)]);

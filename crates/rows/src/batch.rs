@@ -33,6 +33,12 @@ impl Span {
 }
 
 impl Batch {
+    pub fn of_one_row<'c>(cells: impl IntoIterator<Item = Option<&'c str>>) -> Self {
+        let mut batch = Self { lines: vec![1], ..Self::default() };
+        cells.into_iter().for_each(|cell| batch.push_column([cell]));
+        batch
+    }
+
     pub fn len(&self) -> usize {
         self.lines.len()
     }

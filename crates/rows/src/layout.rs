@@ -93,7 +93,7 @@ impl Layout {
             let rest = &start.cells[1..];
             *spaced = !rest.is_empty()
                 && rest.iter().all(|cell| cell.starts_with(' '))
-                && below.iter().all(|row| row.cells.get(1).is_none_or(|cell| is_spaced(cell)))
+                && are_mostly_spaced(below)
                 && !start.cells[0].starts_with(' ');
         }
         let width = start.cells.len();
@@ -149,8 +149,10 @@ impl Splitter<'_> {
     }
 }
 
-fn is_spaced(cell: &str) -> bool {
-    cell.is_empty() || cell.starts_with(' ')
+/// Not all need be: some writers leave the space out before a quote.
+fn are_mostly_spaced(rows: &[Record]) -> bool {
+    let cells = || rows.iter().flat_map(|row| &row.cells[1..]).filter(|cell| !cell.is_empty());
+    cells().filter(|cell| cell.starts_with(' ')).count() * 2 >= cells().count()
 }
 
 fn names<'a>(header: impl Iterator<Item = &'a str>) -> (Vec<Name>, Vec<(Name, usize)>) {

@@ -202,7 +202,10 @@ fn formulas_stay_text_in_a_spreadsheet() {
 
 #[test]
 fn a_space_after_each_separator_also_comes_before_quotes() {
-    assert_eq!(read("a:text b:text", "a, b\n1, \"x,y\"\n2, z").unwrap(), ["1|x,y", "2|z"]);
+    assert_eq!(
+        read("a:text b:text", "a, b\n1, \"x,y\"\n2, z\n3,\"q\"").unwrap(),
+        ["1|x,y", "2|z", "3|q"]
+    );
 }
 
 #[test]
