@@ -10,13 +10,14 @@ use vaultwright_tools::postgres::Server;
 use crate::install::{self, BROWSER_TESTS, WASM};
 use crate::{line, page, run};
 
-/// The page is only ever built for the browser.
-const NATIVE: &str = "--locked --workspace --exclude vaultwright-page";
+/// The page and its worker are only ever built for the browser.
+const NATIVE: &str = "--locked --workspace --exclude vaultwright-page --exclude vaultwright-worker";
+const BROWSER: &str = "--locked --package vaultwright-page --package vaultwright-worker";
 
 pub fn lint() -> Result<()> {
     install::linters()?;
     run(&mut line("cargo fmt --all --check")?)?;
-    for packages in [NATIVE, &format!("--locked --package vaultwright-page --target {WASM}")] {
+    for packages in [NATIVE, &format!("{BROWSER} --target {WASM}")] {
         run(&mut line(&format!("cargo clippy {packages} --all-targets -- -D warnings"))?)?;
     }
     run(line("npm run lint")?.current_dir(BROWSER_TESTS))

@@ -30,8 +30,9 @@ enum Deny {
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let file = ModelFile::open(&arguments.model)?;
-    let findings = vaultwright_rules::check(&file.model, &Plan::of(&file.model));
+    let mut findings = vaultwright_rules::check(&file.model, &Plan::of(&file.model));
     let locator = Locator::new(&file);
+    findings.sort_by_cached_key(|finding| (finding.severity, locator.place(finding).line));
     if arguments.json {
         let entry = |finding: &Finding| {
             let Finding { rule, severity, entity, message, .. } = finding;

@@ -58,7 +58,9 @@ impl<'a> Locator<'a> {
         let (text, place) = (&self.file.text, self.place(finding));
         let start = text[..place.bytes.start].rfind('\n').map_or(0, |end| end + 1);
         let line = text[start..].lines().next().unwrap_or_default();
-        let marked = place.bytes.start - start..(place.bytes.end - start).min(line.len());
+        // The outline has only the first character of a mapping in a list.
+        let end = if place.bytes.len() > 1 { place.bytes.end - start } else { line.len() };
+        let marked = place.bytes.start - start..end.min(line.len());
         let title = level.primary_title(&finding.message).id(finding.rule);
         let group = title.element(excerpt(&self.file.path, line, place.line, marked));
         let fixes = finding.fixes.iter().map(|fix| Level::HELP.message(&fix.label));

@@ -148,6 +148,9 @@ pub fn tables(model: &mut Model, before: Vec<(Id, Name)>) {
     change_tables(model, |table| table.foreign_keys.retain_mut(|key| follow(&mut key.references)));
     for (old, new) in &changes {
         let Some((source, table)) = old.split_once('.') else { continue };
+        // Where the source itself was renamed, its overrides already stand under the new name.
+        let is_gone = model.sources.iter().all(|it| it.name != source);
+        let source = new.filter(|_| is_gone).and_then(|it| it.split('.').next()).unwrap_or(source);
         let renamed = new.and_then(|new| new.strip_prefix(source)?.strip_prefix('.'));
         for location in model.environments.iter_mut().filter_map(|it| it.sources.get_mut(source)) {
             match renamed {

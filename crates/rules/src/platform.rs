@@ -44,7 +44,7 @@ impl Limits {
                 own_columns: &[],
                 own_schemas: &["pg_catalog", "information_schema", "temp", "system"],
             },
-            Target::SqlServer => Self { name_bytes: 128, columns: 1024, ..usual },
+            Target::SqlServer => Self { name_bytes: 128, columns: 1024, own_schemas: &["sys", "information_schema"], ..usual },
             Target::BigQuery => Self { name_bytes: 300, columns: 10_000, ..usual },
             _ => usual,
         }
@@ -74,4 +74,11 @@ impl Limits {
 pub fn cut(name: &str, bytes: usize) -> &str {
     let end = (0..=bytes.min(name.len())).rfind(|end| name.is_char_boundary(*end));
     &name[..end.unwrap_or(0)]
+}
+
+/// As [`cut`], but between words where it can be.
+pub fn shortened(name: &str, bytes: usize) -> &str {
+    let start = cut(name, bytes);
+    let whole_words = start.rfind(['_', ' ']).filter(|end| *end > bytes / 2 && start != name);
+    &start[..whole_words.unwrap_or(start.len())]
 }

@@ -8,6 +8,7 @@ mod document;
 mod emit;
 mod outline;
 mod reread;
+mod spelling;
 
 pub use comments::Comments;
 pub use outline::Outline;
@@ -64,6 +65,7 @@ pub fn read(text: &str) -> Result<Model, ReadError> {
     })?;
     check_format(document.format, text)?;
     let mut model = Model::from(document);
+    spelling::restore(&mut model, text);
     if text.contains('#') {
         model.comments = Arc::new(Comments::gather(&Outline::of(text), &model));
     }
@@ -114,6 +116,21 @@ fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, ReadError> {
         let (line, column) = place.unwrap_or((1, 1));
         let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
         let cause = message.replace(&format!(" at line {line}, column {column}"), "");
-        ReadError { line, column, cause }
+        ReadError { line, column, cause: in_plain_words(cause) }
     })
+}
+
+/// For the YAML library's messages that speak of Rust or of its own workings.
+fn in_plain_words(cause: String) -> String {
+    match cause.as_str() {
+        "invalid u8" => "this needs a whole number from 0 to 255, without quotes",
+        "invalid u32" | "invalid i32" => "this needs a whole number, without quotes",
+        "expected mapping start" => {
+            "this needs fields: each a name, a colon, an ordinary space and a value"
+        }
+        "expected sequence start" => "this needs a list, such as [a, b]",
+        "null is not allowed here" => "a value is missing here; for empty text, write \"\"",
+        _ => return cause.replace("unknown variant", "unknown value"),
+    }
+    .into()
 }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vaultwright_plan::Role;
 
 use crate::change::{attribute_at, key_parts, key_parts_mut};
-use crate::platform::{Limits, cut};
+use crate::platform::{Limits, shortened};
 use crate::prelude::*;
 
 pub struct Clash<'a> {
@@ -36,7 +36,7 @@ fn is_written(role: Role) -> bool {
 pub fn find<'a>(review: &Review<'a>) -> Vec<Clash<'a>> {
     let limits = Limits::of(review.model.settings.target);
     let mut clashes: Vec<Clash> = Vec::new();
-    let mut reported = FxHashMap::default();
+    let mut reported = FxHashSet::default();
     let mut seen = FxHashMap::default();
     let mut last = &review.plan.log.columns;
     for (subject, table) in review.plan.objects() {
@@ -57,11 +57,19 @@ pub fn find<'a>(review: &Review<'a>) -> Vec<Clash<'a>> {
                 None if !is_reserved => continue,
                 other => Clash { subject, table, column, other },
             };
-            if reported.insert((subject, &clash.column.name), ()).is_none() {
+            if reported.insert((subject, &clash.column.name)) {
                 clashes.push(clash);
             }
         }
     }
+    // An implied table repeats the names of attributes, which are where the fault can be mended.
+    let is_implied = |it: &Clash| {
+        matches!(it.column.role, Role::Source(_))
+            && it.subject.is_some_and(|id| review.entity(id).is_some())
+    };
+    let mendable: FxHashSet<&Name> =
+        clashes.iter().filter(|it| !is_implied(it)).map(|it| &it.column.name).collect();
+    clashes.retain(|it| !is_implied(it) || !mendable.contains(&it.column.name));
     clashes
 }
 
@@ -108,7 +116,7 @@ pub fn renamed(
     let mut label = String::new();
     let mut rename = |old: &str| {
         let is_taken = |name: &str| taken.iter().any(|it| it.eq_ignore_ascii_case(name));
-        let new = Model::unused_among(&wanted(cut(old, 40)), is_taken);
+        let new = Model::unused_among(&wanted(shortened(old, 40)), is_taken);
         label = format!("Rename it to `{new}`");
         new
     };

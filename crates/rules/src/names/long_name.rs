@@ -36,8 +36,7 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
             table.columns.iter().filter(is_own).find(|it| is_long(&it.name))
         {
             let at = clash::place(review, subject, column);
-            let fix =
-                clash::renamed(review, subject, &at, |name| name.trim_end_matches('_').into());
+            let fix = clash::renamed(review, subject, &at, |name| name.into());
             (&column.name, at, fix)
         } else {
             continue;

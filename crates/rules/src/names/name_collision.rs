@@ -3,7 +3,7 @@ use std::collections::hash_map::Entry;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bad_pattern;
-use crate::platform::{Limits, cut};
+use crate::platform::{Limits, cut, shortened};
 use crate::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -33,8 +33,8 @@ satellites:
 /// Gives an entity a name that is short enough, and unlike its old one.
 pub fn renamed(review: &Review, id: Id) -> Option<(String, Edit)> {
     let entity = review.entity(id)?;
-    let name = match cut(entity.name(), 32) {
-        short if short.len() < entity.name().len() => short.trim_end_matches(['_', ' ']).into(),
+    let name = match shortened(entity.name(), 32) {
+        short if short.len() < entity.name().len() => short.into(),
         whole => format!("{whole}_2"),
     };
     let name = review.unused_name(entity.kind(), &name);

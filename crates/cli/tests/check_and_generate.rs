@@ -1,0 +1,85 @@
+use std::fs;
+use std::process::Command;
+
+use tempfile::TempDir;
+
+const SOUND: &str = "format: 1
+sources:
+  - {name: shop, tables: [{name: orders, columns: [{name: order_no}]}]}
+environments:
+  - {name: prod, sources: {shop: {schema: live}}}
+hubs:
+  - name: Größe
+    key: [order_no]
+    from: [{table: shop.orders, key: [order_no]}]
+";
+
+fn folder(model: &str) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("m.vault.yaml"), model).unwrap();
+    folder
+}
+
+/// The exit code, and all that was printed.
+fn run(folder: &TempDir, words: &str) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_vaultwright"));
+    let done =
+        command.args(words.split(' ')).current_dir(folder).env("NO_COLOR", "1").output().unwrap();
+    (done.status.code().unwrap(), String::from_utf8([done.stdout, done.stderr].concat()).unwrap())
+}
+
+#[test]
+fn a_warning_fails_only_when_denied() {
+    let folder = folder(SOUND);
+    let (code, printed) = run(&folder, "check m.vault.yaml");
+    assert!(code == 0 && printed.contains("warning[hub-without-satellite]"), "{printed}");
+    assert_eq!(run(&folder, "check m.vault.yaml --deny warnings").0, 1);
+}
+
+#[test]
+fn an_error_is_shown_on_its_line_and_nothing_is_generated() {
+    let faulty = SOUND.replace("shop.orders", "shop.order");
+    for model in [faulty.clone(), faulty.replace('\n', "\r\n"), format!("\u{FEFF}{faulty}")] {
+        let folder = folder(&model);
+        let (code, printed) = run(&folder, "generate m.vault.yaml --target duckdb --out sql");
+        assert!(
+            code == 1
+                && printed.contains("m.vault.yaml:9:13")
+                && printed.contains("Read `shop.orders`"),
+            "{printed}"
+        );
+        assert!(!folder.path().join("sql").exists());
+        let json: serde_json::Value =
+            serde_json::from_str(&run(&folder, "check m.vault.yaml --json").1).unwrap();
+        let finding = ["rule", "severity", "entity", "line"]
+            .map(|field| json["findings"][0][field].to_string());
+        assert_eq!(finding, ["\"unknown-table\"", "\"error\"", "\"Größe\"", "9"]);
+    }
+}
+
+#[test]
+fn bad_usage_and_unreadable_files_exit_with_2() {
+    let (sound, unreadable) = (folder(SOUND), folder("format: 1\nhub: []"));
+    for (folder, words, cause) in [
+        (&unreadable, "check m.vault.yaml", "m.vault.yaml:2:1"),
+        (&sound, "check other.yaml", "other.yaml"),
+        (&sound, "generate m.vault.yaml --target oracle --out sql", "postgres"),
+        (&sound, "generate m.vault.yaml --env test --out sql", "the model has prod"),
+    ] {
+        let (code, printed) = run(folder, words);
+        assert!(code == 2 && printed.contains(cause), "{words}: {printed}");
+    }
+}
+
+#[test]
+fn generate_follows_the_environment_and_removes_only_its_own_stale_files() {
+    let folder = folder(SOUND);
+    let path = |name: &str| folder.path().join("sql").join(name);
+    assert_eq!(run(&folder, "generate m.vault.yaml --env prod --out sql").0, 0);
+    assert!(fs::read_to_string(path("load.sql")).unwrap().contains("live.orders"));
+    fs::copy(path("load.sql"), path("steps/gone.sql")).unwrap();
+    fs::write(path("steps/mine.sql"), "select 1;").unwrap();
+    assert_eq!(run(&folder, "generate m.vault.yaml --out sql").0, 0);
+    assert!(fs::read_to_string(path("load.sql")).unwrap().contains("shop.orders"));
+    assert!(!path("steps/gone.sql").exists() && path("steps/mine.sql").exists());
+}

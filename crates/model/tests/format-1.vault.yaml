@@ -1,0 +1,176 @@
+# Every later release must open this file. Add to it, but change nothing that it says.
+format: 1
+name: Everything
+description: |
+  Two lines,
+  as a block.
+
+settings:
+  target: duckdb
+  recipe: {delimiter: ";", hashdiff_case: upper}
+  algorithm: md5
+  digests: hex
+  keys: sequence
+  history: end_dated
+  end_dating: {tick_before: true, far_end: true, far_start: true}
+  empty_rows: true
+  max_reject_percent: 5
+  extra_columns: [applied_date, extract_date, load_id]
+  naming: {preset: short, case: lower, schema: raw, business_schema: biz, patterns: {hub: "hub_{name}"}}
+
+sources:
+  - name: shop
+    was: store
+    description: The web shop
+    database: landing
+    schema: web
+    time_zone: Europe/Oslo
+    tenant: eu
+    record_source_column: origin
+    batch_column: run
+    tables:
+      - name: orders
+        was: sales
+        staged_as: shop_orders
+        ordered_by: changed_at
+        deleted_when: {column: op, equals: D}
+        extract_column: changed_at
+        filter: [{column: op, not_equals: [X, T], is_null: false}]
+        columns:
+          - {name: order_no, type: integer, was: number, identity: true, not_null: true}
+          - {name: customer_no, type: text(20), description: Who pays}
+          - {name: line_no, type: integer}
+          - {name: product_id, type: uuid}
+          - {name: total, type: "decimal(12,2)"}
+          - {name: changed_at, type: timestamp}
+          - {name: op, type: text(1)}
+          - {name: day, type: text}
+          - {name: origin, type: text}
+          - {name: run, type: integer}
+        computed:
+          - {name: due, as: "to_date(trim(day), 'DD.MM.YYYY')"}
+        primary_key: [order_no, line_no]
+        unique_keys: [[order_no, product_id]]
+        foreign_keys: [{columns: [product_id], references: shop.products, to: [id]}]
+        waive: {unused-columns: Not agreed yet}
+      - name: products
+        feed: full
+        columns:
+          - {name: id, type: uuid}
+          - {name: sku, type: text}
+          - {name: old_sku, type: text}
+          - {name: origin, type: text}
+          - {name: run, type: integer}
+  - name: rules
+    tables:
+      - name: scores
+        query: "select 'C1' as customer_no, 0.5 as score"
+        columns:
+          - {name: customer_no, type: text}
+          - {name: score, type: float}
+
+environments:
+  - name: prod
+    schema: live
+    business_schema: live_biz
+    sources:
+      shop: {database: lake, schema: shop, staged_as: {orders: all_orders}}
+
+hubs:
+  - name: order
+    was: sale
+    key: [region, {name: order_no, type: integer}]
+    from:
+      - {table: shop.orders, key: [{value: EU}, order_no]}
+  - name: customer
+    key: [customer_no]
+    case_sensitive: true
+    tenant: true
+  - name: product
+    key: [sku]
+    from:
+      - {table: shop.products, key: [{pivot: [sku, old_sku]}]}
+      - {table: shop.orders, key: [{concat: [order_no, line_no], separator: "/"}]}
+
+links:
+  - name: purchase
+    ends:
+      - {hub: order, driving: true}
+      - {hub: customer, role: buyer, was: client}
+    from:
+      - {table: shop.orders, keys: {order: [{value: EU}, order_no], buyer: [customer_no]}}
+  - name: line
+    kind: transactional
+    ends:
+      - {link: purchase}
+      - {hub: product}
+    child_key: [line_no]
+    from:
+      - table: shop.orders
+        keys:
+          purchase: [{value: EU}, order_no, customer_no]
+          product: [{lookup: shop.products, match: {product_id: id}, take: sku}]
+    attributes: [total]
+  - name: replaces
+    kind: same_as
+    ends:
+      - {hub: product}
+      - {hub: product, role: older}
+  - name: part_of
+    kind: hierarchical
+    ends:
+      - {hub: product}
+      - {hub: product, role: whole}
+
+satellites:
+  - name: order
+    hub: order
+    from: shop.orders
+    child_key: [line_no]
+    delivers: members
+    hashdiff: false
+    attributes:
+      - total
+      - {name: due_on, column: due, was: due, type: text, in_hashdiff: false, refers_to: day, personal: true}
+  - name: purchase
+    link: purchase
+    from: shop.orders
+    kind: effectivity
+  - name: product
+    hub: product
+    from: shop.products
+    key: [sku]
+    kind: status
+  - name: seen
+    hub: customer
+    from: shop.orders
+    kind: record_tracking
+  - name: score
+    derived: true
+    hub: customer
+    from: rules.scores
+    key: [customer_no]
+    attributes: [score]
+  - name: day
+    reference: day
+    kind: non_historised
+    attributes: [weekday]
+
+references:
+  - name: day
+    key: [day]
+    attributes: [holiday]
+
+diagrams:
+  - name: Overview
+    hubs:
+      order: [0, 0]
+      customer: [400, -20]
+    links:
+      purchase: [200, 0]
+    satellites:
+      order: [0, 120]
+    references:
+      day: [0, 300]
+    folded: {hubs: [customer]}
+    notes: [{text: Agreed in the workshop, at: [10, 400]}]
