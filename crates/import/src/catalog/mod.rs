@@ -31,6 +31,8 @@ pub struct Draft {
     pub description: Name,
     pub columns: Vec<DraftColumn>,
     pub keys: Vec<DraftKey>,
+    /// The keys whose constraints have names, by which they can be dropped.
+    pub named_keys: Vec<(Name, DraftKey)>,
     pub is_temporary: bool,
     pub partition_of: Option<TableName>,
     /// Tables whose columns come before its own.
@@ -122,6 +124,21 @@ impl Draft {
         in_keys
             .filter(|column| column.eq_ignore_ascii_case(&old))
             .for_each(|column| *column = name.clone());
+    }
+
+    /// By the constraint's own name, or by the one that PostgreSQL gives it.
+    pub fn drop_key(&mut self, name: &str) {
+        let named = self.named_keys.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name));
+        self.keys.retain(|key| {
+            let ending = match key.kind {
+                KeyKind::Primary => "pkey".into(),
+                KeyKind::Unique => format!("{}_key", key.columns.join("_")),
+                KeyKind::Foreign { .. } => format!("{}_fkey", key.columns.join("_")),
+            };
+            !named.is_some_and(|(_, named)| {
+                (&named.kind, &named.columns) == (&key.kind, &key.columns)
+            }) && !name.eq_ignore_ascii_case(&format!("{}_{ending}", self.name.name))
+        });
     }
 
     pub fn drop_column(&mut self, name: &str) {

@@ -10,7 +10,16 @@ pub fn read(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) -> Outcome {
     rest.eat("only");
     let Some(name) = scope.table_name(rest.path()) else { return Ok(()) };
     let mentions = |words: &[&str]| rest.0.iter().any(|token| token.is_any(words));
-    let declares = mentions(&["primary", "references", "unique"]).then_some("a key");
+    let declares = mentions(&["primary", "references", "unique"])
+        .then_some("a key")
+        .or(mentions(&["add"]).then_some("an addition"));
+    // A dump may begin by taking apart the tables that it goes on to create.
+    if mentions(&["drop"])
+        && catalog.find(&name, &scope.place.file).is_none()
+        && !mentions(&["add"])
+    {
+        return Ok(());
+    }
     let table = scope.find(catalog, name.clone(), declares)?;
     rest.eat_any(&["with check", "with nocheck"]);
     if rest.eat("attach partition") {
@@ -77,11 +86,12 @@ fn act(body: &mut Body, mut action: Cursor, is_adding: bool) -> bool {
             body.table.rename_column(old, new);
             change_column(body, action);
         }
+    } else if action.eat_any(&["drop constraint", "drop foreign key"]) {
+        action.eat("if exists");
+        body.table.drop_key(&action.name().unwrap_or_default());
     } else if action.eat("drop primary key") {
         body.table.keys.retain(|key| key.kind != KeyKind::Primary);
-    } else if action.eat("drop")
-        && !action.at_any(&["constraint", "foreign", "index", "key", "check", "partition"])
-    {
+    } else if action.eat("drop") && !action.at_any(&["index", "key", "check", "partition"]) {
         action.eat("column");
         action.eat("if exists");
         for name in listed(action).iter_mut().filter_map(Cursor::name) {

@@ -86,16 +86,25 @@ impl Body<'_> {
     pub fn item(&mut self, mut item: Cursor) {
         let Some(line) = item.peek().map(|first| first.line) else { return };
         if item.eat("constraint") {
-            if !item.at_any(&KEY_STARTS) {
-                item.advance();
-            }
+            let name = if item.at_any(&KEY_STARTS) { None } else { item.name() };
+            let known = self.table.keys.len();
             self.options(item, None);
+            self.table.named_keys.extend(name.zip(self.table.keys.get(known).cloned()));
         } else if item.at_any(&KEY_STARTS) {
             self.options(item, None);
         } else if item.eat("like") {
             self.table.copies.extend((self.name_table)(item.path()));
         } else if !is_other_clause(item) {
             match item.name() {
+                Some(name)
+                    if self
+                        .table
+                        .position(&name)
+                        .is_some_and(|at| self.table.columns[at].name != name) =>
+                {
+                    self.unread
+                        .push((line, "a column that differs from another in letter case alone"));
+                }
                 Some(name) => self.column(name, item, line),
                 None => self.unread.push((line, "a column")),
             }

@@ -39,8 +39,11 @@ fn modifiers<'a>(rest: &mut Cursor<'a>) -> Cursor<'a> {
 
 pub fn is_routine(mut statement: Cursor) -> bool {
     statement.eat("create") && {
-        modifiers(&mut statement);
-        statement.at_any(&ROUTINES) || statement.at_any(&["type body", "table function"])
+        let is_partitioning = modifiers(&mut statement).at("partition");
+        let is_table = statement.at("table function (");
+        !is_partitioning
+            && !is_table
+            && (statement.at_any(&ROUTINES) || statement.at_any(&["type body", "table function"]))
     }
 }
 

@@ -267,7 +267,7 @@ impl Scope {
         read(&mut body);
         let name = body.table.name.clone();
         for (line, what) in body.unread {
-            let text = format!("{what} of table {name} was not understood");
+            let text = format!("in table {name}, {what} was not read");
             catalog.note(NoteKind::NotRead, &self.place.at(line), text);
         }
     }

@@ -121,6 +121,16 @@ fn migrations_give_their_last_state() {
 }
 
 #[test]
+fn dropped_constraints_are_no_keys() {
+    let read = import(
+        "ALTER TABLE a DROP CONSTRAINT a_pkey;
+         CREATE TABLE a (id int PRIMARY KEY, x int UNIQUE, y int, CONSTRAINT one_y UNIQUE (y));
+         ALTER TABLE a DROP CONSTRAINT one_y, DROP CONSTRAINT a_x_key;",
+    );
+    assert_eq!(outline(&read), ["a(id integer, x integer, y integer) pk id"]);
+}
+
+#[test]
 fn keys_may_come_in_an_earlier_file() {
     let read = try_import(&[
         ("keys.sql", "ALTER TABLE s.a ADD PRIMARY KEY (id);"),
