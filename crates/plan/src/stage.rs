@@ -170,6 +170,19 @@ impl Stage {
         self.parts(key).into_iter().filter_map(column).collect()
     }
 
+    /// The staged columns that a column is, or is made from.
+    pub fn staged_inputs(&self, column: ColumnIx) -> Vec<ColumnIx> {
+        let mut is_input = vec![false; column + 1];
+        is_input[column] = true;
+        for index in (0..=column).rev() {
+            if is_input[index] {
+                self.columns[index].origin.inputs().into_iter().for_each(|it| is_input[it] = true);
+            }
+        }
+        let is_staged = |index: &usize| self.columns[*index].origin == Origin::Staged;
+        (0..=column).filter(|index| is_input[*index]).filter(is_staged).collect()
+    }
+
     /// The conversions and look-ups that can fail, among these columns and all they are made from.
     pub fn fallible(&self, columns: impl IntoIterator<Item = ColumnIx>) -> Vec<ColumnIx> {
         let mut found = Vec::new();

@@ -59,10 +59,9 @@ impl Comparison<'_> {
     ) {
         if self.new.stages[to].is_implied && self.stages.get(&to) == Some(&from) {
             for (old, new) in pairs.places().filter_map(|it| old.get(it.0).zip(new.get(it.1))) {
-                let mut taken = self.columns.iter().filter(|((stage, _), _)| *stage == to);
-                if !taken
-                    .any(|((_, column), origin)| *column == new.column || *origin == old.column)
-                {
+                let is_taken = self.columns.contains_key(&(to, new.column))
+                    || self.renamed.names.contains_key(&(from, Some(old.column)));
+                if !is_taken {
                     self.pair_columns(to, old.column, new.column);
                 }
             }

@@ -41,6 +41,11 @@ impl Comparison<'_> {
                 format!("changes its child key from ({old}) to ({new}): {START_ANEW}"),
             );
         }
+        let is_personal = old.child_key.iter().chain(&old.attributes).any(|it| it.personal);
+        if old.hashdiff && !new.hashdiff && is_personal {
+            let words = "keeps its old hashdiffs, which erase.sql no longer reaches: run drop.sql";
+            self.say(Migration, words);
+        }
         let attributes = Pairs::of(&old.attributes, &new.attributes);
         let is_frozen = new.kind == SatelliteKind::NonHistorised;
         self.attributes(&child_key, "");
@@ -102,7 +107,7 @@ impl Comparison<'_> {
         };
         let gains_hashdiff = kept.added().any(|it| it.role == Slot::Hashdiff.into());
         let new_states = gains_hashdiff || !is_same(before.len(), after.len());
-        let new_members = !is_same(parts, parts);
+        let new_members = parts > 0 && !is_same(parts, parts);
         let has_digests = new.seen.is_some()
             || new.delivers.is_some()
             || new.table.column(Slot::Hashdiff).is_some();

@@ -1,7 +1,7 @@
 //! What a load must blank for the keys that were erased. Without a personal attribute, nothing.
 
 use super::Builder;
-use crate::{ColumnIx, Erasure, KeyIx, Origin, Parent, Stage, Stored};
+use crate::{ColumnIx, Erasure, KeyIx, Parent, Stage, Stored};
 
 impl Builder<'_> {
     pub(super) fn add_erasures(&mut self) {
@@ -42,22 +42,11 @@ fn note(stage: &mut Stage, parent: Parent, key: KeyIx, stored: &mut Stored) {
         .flat_map(|key| stage.key_columns(key))
         .chain(stage.ordered_by.iter().chain(&stage.batch).copied())
         .chain(tests);
-    let steering: Vec<ColumnIx> = steering.flat_map(|it| staged_inputs(stage, it)).collect();
-    for column in staged_inputs(stage, stored.column) {
+    let steering: Vec<ColumnIx> = steering.flat_map(|it| stage.staged_inputs(it)).collect();
+    for column in stage.staged_inputs(stored.column) {
         let columns = &mut stage.erasures[index].columns;
         if !steering.contains(&column) && !columns.contains(&column) {
             columns.push(column);
         }
     }
-}
-
-fn staged_inputs(stage: &Stage, column: ColumnIx) -> Vec<ColumnIx> {
-    let mut is_input = vec![false; column + 1];
-    is_input[column] = true;
-    for index in (0..=column).rev() {
-        if is_input[index] {
-            stage.columns[index].origin.inputs().into_iter().for_each(|it| is_input[it] = true);
-        }
-    }
-    (0..=column).filter(|it| is_input[*it] && stage.columns[*it].origin == Origin::Staged).collect()
 }

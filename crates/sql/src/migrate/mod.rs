@@ -1,0 +1,186 @@
+//! `migrate.sql`: takes a loaded vault from one version of its model to the next, and `drop.sql`,
+//! which removes what that leaves behind.
+
+mod rows;
+mod structure;
+mod views;
+
+use rustc_hash::FxHashSet;
+use vaultwright_change::{Difference, Impact};
+use vaultwright_model::{Id, Target};
+use vaultwright_plan::{Object, Table};
+
+use crate::Script;
+use crate::dialect::alter::Alter;
+use crate::script::{Block, Text};
+use crate::writer::Writer;
+use structure::Structure;
+
+struct Migration<'w, 'a> {
+    difference: &'a Difference,
+    old: &'w Writer<'a>,
+    new: &'w Writer<'a>,
+    alter: &'static dyn Alter,
+}
+
+/// `migrate.sql` and, if it leaves anything behind, `drop.sql`; or why there can be none.
+pub fn migrate(difference: &Difference, target: Target) -> Result<Vec<Script>, Vec<String>> {
+    if target == Target::Sas {
+        return Err(vec!["Migrations are not written for SAS.".into()]);
+    }
+    let refusals = difference.refusals();
+    if !refusals.is_empty() {
+        return Err(refusals);
+    }
+    let (old, new) = (Writer::new(&difference.old, target), Writer::new(&difference.new, target));
+    let migration = Migration { difference, old: &old, new: &new, alter: new.alter() };
+    let structure = migration.structure();
+    let scripts = [
+        ("migrate.sql", Some(migration.script(&structure))),
+        ("drop.sql", migration.drop_script(&structure)),
+    ];
+    let scripts = scripts
+        .into_iter()
+        .filter_map(|(name, text)| Some(Script { name: name.into(), text: text? }));
+    Ok(crate::as_files(scripts.collect(), new.dialect))
+}
+
+impl<'w, 'a> Migration<'w, 'a> {
+    fn script(&self, structure: &Structure<'a>) -> String {
+        let (old, new) = (self.old, self.new);
+        let (from, to) = (old.fingerprint(), new.fingerprint());
+        let mut text = Text::script(
+            old,
+            &format!("takes the vault from version {from} of its model to {to}."),
+        );
+        let changes = self.difference.changes.iter().filter(|it| it.impact == Impact::Migration);
+        text.notes(changes.map(|change| format!("* {change}.")));
+        text.begin(true);
+        text.block(&structure.guards);
+        if self.alter.is_transactional() {
+            self.change_definitions(&mut text, structure);
+            let rest = |text: &mut Text<'w, 'a>| {
+                self.define(text, structure);
+                self.change_rows(text, structure);
+            };
+            text.part_for(new, rest, |it| self.alter.compiled_later(it));
+            text.commit();
+        } else {
+            self.in_stages(&mut text, structure);
+        }
+        text.finish()
+    }
+
+    /// Where definitions cannot be rolled back, the lock shows how far the migration got, and so
+    /// keeps the scripts of both versions out until it has finished.
+    fn in_stages(&self, text: &mut Text<'w, 'a>, structure: &Structure<'a>) {
+        let (old, new) = (self.old, self.new);
+        let [started, defined] =
+            ["started", "defined"].map(|it| format!("{} {it}", new.fingerprint()));
+        let mark = |writer: &Writer<'a>, version: &str| {
+            Block(vec![("Note how far the migration has got.".into(), writer.set_version(version))])
+        };
+        text.block(&mark(old, &started));
+        if !self.alter.defines_in_unit() {
+            text.commit();
+        }
+        self.change_definitions(text, structure);
+        let define = |text: &mut Text<'w, 'a>| {
+            self.define(text, structure);
+            text.block(&mark(new, &defined));
+        };
+        text.part_for(new, define, |_| None);
+        if self.alter.defines_in_unit() {
+            text.commit();
+        }
+        let rows = |text: &mut Text<'w, 'a>| {
+            text.begin(false);
+            text.block(&new.require_version(&defined));
+            self.change_rows(text, structure);
+            text.commit();
+        };
+        text.part_for(new, rows, |_| None);
+    }
+
+    fn change_definitions(&self, text: &mut Text<'w, 'a>, structure: &Structure<'a>) {
+        if !structure.views.stale.is_empty() {
+            text.heading("Views that are in the way");
+        }
+        let drop = |view| format!("DROP VIEW IF EXISTS {}", self.old.dialect.object(view));
+        text.plain(structure.views.stale.iter().map(drop).collect());
+        if !structure.statements.is_empty() {
+            text.heading("Tables and columns");
+        }
+        text.plain(structure.statements.clone());
+    }
+
+    /// Makes what is new, and the indexes, comments and views of what changed.
+    fn define(&self, text: &mut Text<'w, 'a>, structure: &Structure<'a>) {
+        let (old, new) = (self.old, self.new);
+        let is_new_schema =
+            |it: &&Table| old.plan.vault_tables().all(|old| old.object.schema != it.object.schema);
+        text.plain(new.create_schemas(structure.added.iter().copied().filter(is_new_schema)));
+        if old.plan.log != new.plan.log {
+            new.define_log(text);
+        }
+        let touched = self.touched(&structure.views.stale);
+        new.definitions(text, |id| touched.contains(&id));
+        structure.views.audits.iter().for_each(|view| new.define_audit(text, view));
+    }
+
+    fn change_rows(&self, text: &mut Text<'w, 'a>, structure: &Structure<'a>) {
+        for (title, block) in self.rows(structure).iter().filter(|(_, it)| !it.0.is_empty()) {
+            text.heading(title);
+            text.block(block);
+        }
+        text.heading("Finish");
+        let (new, mut finish) = (self.new, Block::default());
+        if self.old.fingerprint() != new.fingerprint() {
+            new.settle_loads(&mut finish, "1 = 1".into());
+        }
+        finish.add("The new version's scripts can run now.", new.set_version(new.fingerprint()));
+        text.block(&finish);
+    }
+
+    /// The new model's entities and source tables whose definitions differ in any way.
+    fn touched(&self, stale: &[Object]) -> FxHashSet<Id> {
+        let Difference { old, new, tables, satellites, .. } = self.difference;
+        let views = satellites.iter().map(|it| (&old.satellites[it.old], &new.satellites[it.new]));
+        let views = views
+            .flat_map(|(old, new)| [(&old.history, &new.history), (&old.current, &new.current)]);
+        let pairs = tables.iter().map(|kept| (&kept.old, &kept.new)).chain(views);
+        let staged = new.stages.iter().map(|stage| &stage.staged.object);
+        let as_it_was: FxHashSet<&Object> = pairs
+            .filter(|(old, new)| old == new && !stale.contains(&old.object))
+            .map(|it| &it.1.object)
+            .chain(staged)
+            .collect();
+        new.objects()
+            .filter(|(_, table)| !as_it_was.contains(&table.object))
+            .filter_map(|it| it.0)
+            .collect()
+    }
+
+    fn drop_script(&self, structure: &Structure<'a>) -> Option<String> {
+        let Difference { old, satellites, .. } = self.difference;
+        let removed = old
+            .satellites
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| satellites.iter().all(|it| it.old != *index));
+        let views = removed
+            .flat_map(|(_, it)| [&it.current, &it.history])
+            .filter(|it| !structure.is_wanted(&it.object));
+        let views = views.map(|view| format!("DROP VIEW IF EXISTS {}", self.old.name(view)));
+        let statements: Vec<String> = views.chain(structure.drops.iter().cloned()).collect();
+        if statements.is_empty() {
+            return None;
+        }
+        let mut text = Text::script(
+            self.new,
+            "DESTROYS the tables and columns that migrate.sql left behind. No load needs this to be run.",
+        );
+        self.new.for_this_version(&mut text, |text| text.plain(statements));
+        Some(text.finish())
+    }
+}
