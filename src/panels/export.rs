@@ -3,14 +3,15 @@ use std::io::{Cursor, Write};
 use icondata_lu::{LuCopy, LuDownload};
 use leptos::prelude::*;
 use vaultwright_editing::highlight::Language;
-use vaultwright_model::{Finding, Model, Severity, Target, file};
+use vaultwright_model::{Model, Severity, Target, file};
 use vaultwright_plan::Plan;
-use vaultwright_sql::Script;
+use vaultwright_sql::dbt::Flavour;
+use vaultwright_sql::{Refusal, Script};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::empty_state;
-use super::findings::severity_mark;
+use super::findings::{sentence, severity_mark};
 use crate::editor::{Command, DockTab, Editor, download};
 use crate::ui::{Code, Dialog, Icon, IconButton, VirtualList, counted};
 
@@ -29,17 +30,21 @@ pub fn ExportDialog() -> impl IntoView {
     }
 }
 
-/// The scripts with those at the top first, or else the errors that the model has there.
-fn export(model: &Model, target: Target, environment: &str) -> Result<Vec<Script>, Vec<Finding>> {
+type Exported = Result<Vec<Script>, Vec<Refusal>>;
+
+/// The scripts with those at the top first, or else what stands in their way.
+fn export(model: &Model, target: Target, dbt: Option<Flavour>, environment: &str) -> Exported {
     let mut model = model.in_environment(environment).unwrap_or_else(|| model.clone());
     std::sync::Arc::make_mut(&mut model.settings).target = target;
     let plan = Plan::of(&model);
-    let mut errors = vaultwright_rules::check(&model, &plan);
-    errors.retain(|finding| finding.severity == Severity::Error);
+    let errors: Vec<Refusal> = (vaultwright_rules::check(&model, &plan).into_iter())
+        .filter(|finding| finding.severity == Severity::Error)
+        .map(|finding| Refusal { subject: finding.subject, message: finding.message })
+        .collect();
     if !errors.is_empty() {
         return Err(errors);
     }
-    let mut scripts = vaultwright_sql::generate(&plan, target);
+    let mut scripts = vaultwright_sql::export(&model, &plan, dbt)?;
     scripts.sort_by_key(|script| script.name.contains('/'));
     Ok(scripts)
 }
@@ -57,6 +62,7 @@ fn zipped(scripts: &[Script]) -> zip::result::ZipResult<Vec<u8>> {
 fn Export(close: Callback<()>) -> impl IntoView {
     let editor = Editor::current();
     let model = editor.model_untracked();
+    editor.issue();
     if model.entities().next().is_none() {
         return empty_state(
             "Nothing to export yet",
@@ -65,13 +71,16 @@ fn Export(close: Callback<()>) -> impl IntoView {
     }
     let (target, environment) =
         (RwSignal::new(model.settings.target), RwSignal::new(String::new()));
+    let dbt = RwSignal::new(None::<Flavour>);
     let result = Memo::new_with_compare(
-        move |_| export(&editor.model(), target.get(), &environment.read()),
+        move |_| export(&editor.model(), target.get(), dbt.get(), &environment.read()),
         |_, _| true,
     );
     let save_zip = move |_| {
-        let name = file::name_for(&editor.model())
-            .replace(file::EXTENSION, &format!("-{}.zip", target.get().code()));
+        let name = file::name_for(&editor.model()).replace(
+            file::EXTENSION,
+            &format!("-{}.zip", dbt.get().map_or(target.get().code(), Flavour::code)),
+        );
         match result.read().as_deref().map(zipped) {
             Ok(Ok(bytes)) => download(&name, "application/zip", &bytes),
             Ok(Err(error)) => editor.notify_error(format!("The zip could not be made: {error}")),
@@ -83,6 +92,15 @@ fn Export(close: Callback<()>) -> impl IntoView {
         let code = event_target_value(&event);
         target.set(Target::ALL.into_iter().find(|it| it.code() == code).unwrap_or_default());
     };
+    let flavours = Flavour::ALL.map(|it| view! { <option value=it.code()>{it.title()}</option> });
+    let choose_flavour = move |event| {
+        let code = event_target_value(&event);
+        dbt.set(Flavour::ALL.into_iter().find(|it| it.code() == code));
+    };
+    let checked = move || match dbt.get() {
+        Some(flavour) => flavour.checked(target.get()),
+        None => vaultwright_sql::checked(target.get()),
+    };
     let environments = model
         .environments
         .iter()
@@ -90,14 +108,14 @@ fn Export(close: Callback<()>) -> impl IntoView {
     let refusal = move || {
         let result = result.read();
         let errors = result.as_ref().err()?;
-        let error = |finding: &Finding| {
-            let subject = finding.subject;
+        let error = |refusal: &Refusal| {
+            let subject = refusal.subject;
             let go = move |_| {
                 subject.into_iter().for_each(|id| editor.reveal(id));
                 editor.dock.set(Some(DockTab::Findings));
                 close.run(());
             };
-            view! { <li><button class="list-row wrapping" on:click=go>{severity_mark(finding.severity)} {finding.message.clone()}</button></li> }
+            view! { <li><button class="list-row wrapping" on:click=go>{severity_mark(Severity::Error)} <span>{sentence(&refusal.message)}</span></button></li> }
         };
         Some(view! {
             <p class="banner error" role="alert">
@@ -110,6 +128,10 @@ fn Export(close: Callback<()>) -> impl IntoView {
     view! {
         <div class="row export-choices">
             <label class="row">"Platform" <select on:change=choose_target>{targets}</select></label>
+            <label class="row">
+                "Form"
+                <select on:change=choose_flavour><option value="">"Scripts"</option> {flavours}</select>
+            </label>
             <label class="row" hidden=model.environments.is_empty()>
                 "Environment"
                 <select on:change=move |event| environment.set(event_target_value(&event))>
@@ -124,13 +146,16 @@ fn Export(close: Callback<()>) -> impl IntoView {
             </button>
         </div>
         {refusal}
-        <Show when=move || result.read().is_ok()><Scripts result /></Show>
+        <Show when=move || result.read().is_ok()>
+            <Scripts result />
+            <p class="help">"How this output is tested: " {checked}</p>
+        </Show>
     }
     .into_any()
 }
 
 #[component]
-fn Scripts(result: Memo<Result<Vec<Script>, Vec<Finding>>>) -> impl IntoView {
+fn Scripts(result: Memo<Exported>) -> impl IntoView {
     let editor = Editor::current();
     let (chosen, shows_parts) = (RwSignal::new(0), RwSignal::new(false));
     let of_script = move |index: usize, part: fn(&Script) -> &String| {
@@ -160,6 +185,12 @@ fn Scripts(result: Memo<Result<Vec<Script>, Vec<Finding>>>) -> impl IntoView {
             </button>
         }
     };
+    // Another platform or form may have fewer files.
+    Effect::new(move || {
+        if count.get() <= chosen.get_untracked() {
+            chosen.set(0);
+        }
+    });
     let language =
         Signal::derive(
             move || if name().ends_with(".sql") { Language::Sql } else { Language::Plain },
@@ -171,7 +202,7 @@ fn Scripts(result: Memo<Result<Vec<Script>, Vec<Finding>>>) -> impl IntoView {
         <div class="scripts">
             <div class="script-list">
                 <VirtualList label="Scripts" count row_height=28 row />
-                <label class="check"><input type="checkbox" bind:checked=shows_parts /> "Show the parts too"</label>
+                <label class="check"><input type="checkbox" bind:checked=shows_parts /> "Show the folders too"</label>
             </div>
             <div class="script">
                 <div class="toolbar">

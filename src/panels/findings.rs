@@ -24,6 +24,12 @@ pub fn severity_mark(severity: Severity) -> impl IntoView {
     view! { <span class=format!("row mark {word}") role="img" aria-label=word><Icon of /></span> }
 }
 
+/// The rules put names between backticks.
+pub fn sentence(text: &str) -> impl IntoView + use<> {
+    let piece = |(index, piece): (usize, &str)| view! { <span class:named=index % 2 == 1>{piece.to_owned()}</span> };
+    text.split('`').enumerate().map(piece).collect_view()
+}
+
 #[component]
 pub fn FindingCounts() -> impl IntoView {
     let editor = Editor::current();
@@ -69,8 +75,8 @@ pub fn Findings() -> impl IntoView {
             finding.get().map(|it| {
                 view! {
                     {severity_mark(it.severity)}
-                    <strong class="clip">{it.entity.to_string()}</strong>
-                    <span class="clip grow">{it.message}</span>
+                                        <strong class="clip">{it.entity.to_string()}</strong>
+<span class="clip grow">{sentence(&it.message)}</span>
                 }
             })
         };
@@ -115,7 +121,7 @@ fn Explained(finding: Memo<Option<Finding>>) -> impl IntoView {
                 editor.apply(fix.edit);
             }
         };
-        view! { <button class="fix" on:click=apply><Icon of=LuWrench /> {label}</button> }
+        view! { <button class="fix" on:click=apply><Icon of=LuWrench /> <span>{sentence(&label)}</span></button> }
     };
     let (is_waiving, reason) = (RwSignal::new(false), RwSignal::new(String::new()));
     let waive = move |event: web_sys::SubmitEvent| {
@@ -130,7 +136,7 @@ fn Explained(finding: Memo<Option<Finding>>) -> impl IntoView {
     let rule = vaultwright_rules::rule(first.rule);
     Some(view! {
         <div class="explained stack" role="group" aria-label="Finding" tabindex="0">
-            <p>{first.message}</p>
+            <p>{sentence(&first.message)}</p>
             <div class="chips">
                 {first.fixes.into_iter().enumerate().map(fix).collect_view()}
                 <Show when=move || can_waive && !is_waiving.get()>
@@ -143,7 +149,7 @@ fn Explained(finding: Memo<Option<Finding>>) -> impl IntoView {
                     <button disabled=move || reason.read().trim().is_empty()>"Waive"</button>
                 </form>
             </Show>
-            <p class="help">{rule.map(|rule| rule.why)} " " <code>{first.rule}</code></p>
+            <p class="help">{rule.map(|rule| sentence(rule.why))} " " <code>{first.rule}</code></p>
         </div>
     })
 }

@@ -144,7 +144,7 @@ pub fn TextView() -> impl IntoView {
             view! {
                 <div class=format!("text-line line-{class}") data-line=number>
                     {coloured(line, Language::Yaml)}
-                    <span class=format!("remark {class}")>{remark.map(|remark| remark.1.clone())}</span>
+                    <span class=format!("remark {class}")>{remark.map(|remark| remark.1.replace('`', ""))}</span>
                 </div>
             }
         };

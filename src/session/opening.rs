@@ -10,7 +10,7 @@ use super::disk::DiskFile;
 use super::record::Entry;
 use super::store::{self, Record};
 use super::{Screen, Session, Status, autosave, example, remember_id, remembered_id};
-use crate::editor::{FileKind, Samples};
+use crate::editor::{Editor, FileKind, Samples};
 
 /// A model on its way to being opened.
 #[derive(Clone)]
@@ -75,12 +75,7 @@ impl Session {
         });
         // The workspace has the reader of these, so the first screen starts a model for them.
         self.editor.on_files(FileKind::Definitions, move |files| {
-            if self.screen.get_untracked() == Screen::Start {
-                self.show(Incoming::new(Model::named("Untitled")));
-                request_animation_frame(move || {
-                    self.editor.hand_over(FileKind::Definitions, files)
-                });
-            }
+            self.start_with(move |editor| editor.hand_over(FileKind::Definitions, files));
         });
         window_event_listener(ev::hashchange, move |_| self.open_link());
         self.in_turn(async move {
@@ -95,6 +90,14 @@ impl Session {
             }
             self.open_link();
         });
+    }
+
+    /// Leaves the first screen for an empty model, and acts once the workspace is there.
+    pub fn start_with(self, act: impl FnOnce(Editor) + 'static) {
+        if self.screen.get_untracked() != Screen::Workspace {
+            self.show(Incoming::new(Model::named("Untitled")));
+            request_animation_frame(move || act(self.editor));
+        }
     }
 
     pub fn open_empty(self) {
@@ -204,6 +207,7 @@ impl Session {
     }
 
     pub fn share_link(self) -> String {
+        self.editor.issue();
         let page = window().location().href().unwrap_or_default();
         let text = file::write(&self.editor.model_untracked());
         format!("{}{}", page.split('#').next().unwrap_or_default(), share::fragment(&text))

@@ -1,6 +1,6 @@
 //! The first screen.
 
-use icondata_lu::{LuFolderOpen, LuPlus, LuStore};
+use icondata_lu::{LuDatabase, LuFolderOpen, LuPlus, LuStore};
 use leptos::prelude::*;
 
 use super::library::StoredModels;
@@ -28,7 +28,8 @@ pub fn Start() -> impl IntoView {
             </p>
             <div class="choices">
                 {choice(LuStore, "Explore the example", "A small shop: two sources and three days of rows.", Session::open_example)}
-                {choice(LuPlus, "Start an empty model", "Draw hubs and links, or begin with rows or DDL.", Session::open_empty)}
+                {choice(LuPlus, "Start an empty model", "Draw hubs and links, or paste some rows.", Session::open_empty)}
+                {choice(LuDatabase, "Start from a schema", "Import DDL or a list of columns, and get a suggested vault.", |session| session.start_with(|editor| editor.run("Import table definitions…")))}
                 {choice(LuFolderOpen, "Open a file", "Choose a .vault.yaml file, or drop one on this page.", Session::choose_file)}
             </div>
             <StoredModels on_open=|| {} />
