@@ -130,6 +130,9 @@ test.describe("with a model", () => {
     await drag(page, await on(page, customer), await spot(page, 0.5, 0.15));
     await expect.poll(changed).toBeGreaterThan(1000);
     await page.keyboard.press("ControlOrMeta+z");
+    await page.keyboard.press("Escape");
+    const corner = await spot(page, 0.02, 0.02);
+    await page.mouse.move(corner.x, corner.y);
     await expect.poll(changed).toBe(0);
     await page.mouse.wheel(400, 250);
     await expect.poll(changed).toBeGreaterThan(1000);

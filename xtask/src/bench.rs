@@ -15,11 +15,18 @@ pub enum Benchmark {
     Canvas,
     /// Hash a million rows in Chromium, beside Papa Parse with hash-wasm
     Hashing,
+    /// Write all scripts for 100 to 20,000 entities, beside `dbt compile`
+    Generate,
 }
 
 impl Benchmark {
     pub fn run(self, arguments: &[String]) -> Result<()> {
         let mut command = match self {
+            Self::Generate => {
+                return crate::platforms::with_dbt(|python| {
+                    python.arg("dbt_checks.bench").args(arguments);
+                });
+            }
             Self::Hashing => crate::verify::in_browser("npm start --prefix hashing-peers --")?,
             Self::Canvas => crate::verify::in_browser("npm start --prefix bench --")?,
             Self::Keystroke => {
