@@ -23,7 +23,7 @@ test("a finding selects its subject, and is fixed or waived; export refuses unti
   await finding.getByRole("button").first().click();
   await expect(page.getByRole("tab", { name: /^Findings/ })).not.toHaveAccessibleName(/error/);
 
-  await page.getByRole("list", { name: "Findings" }).getByRole("button", { name: /lonely.*satellite/ }).first().click();
+  await page.getByRole("list", { name: "Findings" }).getByRole("button", { name: /lonely has no source/ }).click();
   await finding.getByRole("button", { name: "Waive…" }).click();
   await finding.getByLabel("Reason").fill("Keys only");
   await page.keyboard.press("Enter");
