@@ -13,8 +13,10 @@ pub fn Menu(label: &'static str, children: ChildrenFn) -> impl IntoView {
     Effect::new(move || {
         focus(list.get().and_then(|list| list.first_element_child()));
     });
+    // It runs before an item's command too, so that a dialog returns the focus to the button.
+    let focus_button = move || focus(button.get_untracked().map(JsCast::unchecked_into));
     let close = move || {
-        focus(button.get_untracked().map(JsCast::unchecked_into));
+        focus_button();
         is_open.set(false);
     };
     let press = move |event: KeyboardEvent| {
@@ -53,7 +55,7 @@ pub fn Menu(label: &'static str, children: ChildrenFn) -> impl IntoView {
             </button>
             {move || is_open.get().then(|| view! {
                 // Safari would take the focus away on a press, and so close the menu.
-                <div role="menu" aria-label=label node_ref=list on:keydown=press on:mousedown=|event| event.prevent_default() on:click=move |_| close()>
+                <div role="menu" aria-label=label node_ref=list on:keydown=press on:mousedown=|event| event.prevent_default() on:click:capture=move |_| focus_button() on:click=move |_| is_open.set(false)>
                     {children()}
                 </div>
             })}
