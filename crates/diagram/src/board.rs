@@ -47,7 +47,8 @@ impl Board {
             self.gesture = Gesture::Idle;
         }
         (self.model, self.scene) = (model, scene);
-        self.chosen_edge.take_if(|edge| !self.scene.connections.contains(edge));
+        let current = |old: Connection| self.scene.connections.iter().find(|it| it.is(&old));
+        self.chosen_edge = self.chosen_edge.take().and_then(current).cloned();
         damage
     }
 

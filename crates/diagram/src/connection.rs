@@ -24,6 +24,17 @@ pub enum Tie {
     Codes,
 }
 
+impl Connection {
+    /// Whether it is the same edge, though its role may have changed, or whether it drives.
+    pub fn is(&self, other: &Self) -> bool {
+        let is_alike = match (&self.tie, &other.tie) {
+            (Tie::End { index, .. }, Tie::End { index: other, .. }) => index == other,
+            (tie, other) => tie == other,
+        };
+        is_alike && (self.owner, self.target) == (other.owner, other.target)
+    }
+}
+
 /// Leaves out what points at nothing.
 pub fn connections(model: &Model) -> Vec<Connection> {
     let mut ids: FxHashMap<(Kind, Name), Id> = FxHashMap::default();

@@ -79,6 +79,16 @@ fn a_name_that_is_empty_or_taken_is_refused() {
 }
 
 #[test]
+fn an_edge_stays_selected_when_its_role_is_named() {
+    let mut hand = Hand::on(SHOP);
+    hand.select(&["purchase"]);
+    hand.board.choose_next_edge();
+    hand.apply(hand.board.relabel(&hand.board.label().unwrap(), "buyer")).unwrap();
+    hand.apply(hand.board.toggle_driving(hand.board.chosen_edge.as_ref().unwrap())).unwrap();
+    hand.expect("{hub: customer, role: buyer, driving: true}");
+}
+
+#[test]
 fn a_duplicate_keeps_its_ties_within_and_without() {
     let mut hand = Hand::on(SHOP);
     hand.select(&["customer", "purchase", "person"]);
