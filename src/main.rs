@@ -1,6 +1,7 @@
 //! The page: panels, events and storage around the library crates.
 
 mod canvas;
+mod compare;
 mod editor;
 mod form;
 mod import;
@@ -8,6 +9,7 @@ mod inspector;
 mod jobs;
 mod lab;
 mod panels;
+mod rehearsal;
 mod rows;
 mod session;
 mod shell;

@@ -20,9 +20,11 @@ pub use samples::{Delivery, Samples};
 pub enum DockTab {
     Findings,
     Rows,
+    Rehearsal,
     Sql,
     Attributes,
     Text,
+    Changes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,15 +60,17 @@ impl Editor {
     pub fn provide() -> Self {
         let history = RwSignal::new(History::new(Model::default()));
         let chosen = RwSignal::new(Vec::new());
-        let plan = Memo::new_with_compare(
-            move |_| Arc::new(Plan::of(history.read().model())),
-            |_, _| true,
-        );
+        // Moving a box changes neither the plan nor the findings.
+        let design = Memo::new(move |_| Model {
+            diagrams: Vec::new(),
+            ..Model::clone(history.read().model())
+        });
+        let plan = Memo::new_with_compare(move |_| Arc::new(Plan::of(&design.read())), |_, _| true);
         let editor = Self {
             history,
             plan,
             findings: Memo::new(move |_| {
-                Arc::new(vaultwright_rules::check(history.read().model(), &plan.read()))
+                Arc::new(vaultwright_rules::check(&design.read(), &plan.read()))
             }),
             chosen,
             selection: Memo::new(move |_| existing(history.read().model(), &chosen.read())),
@@ -126,6 +130,11 @@ impl Editor {
 
     pub fn close_field(self) {
         self.history.try_update_untracked(History::close_field);
+    }
+
+    /// The model leaves the page, so a vault may come to have its names: see [`History::issue`].
+    pub fn issue(self) {
+        self.history.try_update_untracked(History::issue);
     }
 
     pub fn undo(self) {

@@ -37,7 +37,7 @@ fn export(model: &Model, target: Target, dbt: Option<Flavour>, environment: &str
     let mut model = model.in_environment(environment).unwrap_or_else(|| model.clone());
     std::sync::Arc::make_mut(&mut model.settings).target = target;
     let plan = Plan::of(&model);
-    let errors: Vec<Refusal> = (vaultwright_rules::check(&model, &plan).into_iter())
+    let errors: Vec<Refusal> = (vaultwright_rules::check(&Flavour::as_checked(dbt, &model), &plan).into_iter())
         .filter(|finding| finding.severity == Severity::Error)
         .map(|finding| Refusal { subject: finding.subject, message: finding.message })
         .collect();
@@ -49,7 +49,7 @@ fn export(model: &Model, target: Target, dbt: Option<Flavour>, environment: &str
     Ok(scripts)
 }
 
-fn zipped(scripts: &[Script]) -> zip::result::ZipResult<Vec<u8>> {
+pub fn zipped(scripts: &[Script]) -> zip::result::ZipResult<Vec<u8>> {
     let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for script in scripts {
         zip.start_file(&script.name, SimpleFileOptions::default())?;

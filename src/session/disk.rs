@@ -74,12 +74,14 @@ impl Session {
     }
 
     pub fn download(self) {
+        self.editor.issue();
         let model = self.editor.model_untracked();
         download_model(&model.name, &file::write(&model));
     }
 
     fn save_to(self, known: Option<DiskFile>) {
         let Some(picker) = picker("showSaveFilePicker") else { return self.download() };
+        self.editor.issue();
         let (model, opened) = (self.editor.model_untracked(), self.editor.opened.get_untracked());
         self.attempt("The file was not saved; File, Download a copy still works", async move {
             let handle = match known {

@@ -11,7 +11,7 @@ use crate::session::store::{self, Summary, Version};
 use crate::session::{Session, download_model};
 use crate::ui::IconButton;
 
-fn describe(saved_at: f64, entities: usize) -> String {
+pub fn describe(saved_at: f64, entities: usize) -> String {
     let language = window().navigator().language().unwrap_or("en".into());
     let time = js_sys::Date::new(&saved_at.into()).to_locale_string(&language, &JsValue::UNDEFINED);
     format!("{entities} {} · {time}", if entities == 1 { "entity" } else { "entities" })

@@ -15,6 +15,7 @@ use crate::editor::{Command, Editor};
 use crate::session::{Screen, Session};
 use crate::ui::{Icon, IconButton, remembered};
 use dialogs::Dialogs;
+pub use library::describe;
 use start::Start;
 use top_bar::TopBar;
 use workspace::Workspace;

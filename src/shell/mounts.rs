@@ -14,7 +14,9 @@ pub fn stage() -> AnyView {
 pub fn residents() -> Vec<AnyView> {
     vec![
         view! { <panels::ExportDialog /> }.into_any(),
+        view! { <crate::compare::Comparing /> }.into_any(),
         view! { <crate::import::ImportDialog /> }.into_any(),
+        view! { <crate::rehearsal::Rehearsing /> }.into_any(),
         view! { <crate::rows::IntakeDialog /> }.into_any(),
         view! { <crate::inspector::SettingsDialog /> }.into_any(),
     ]
@@ -33,8 +35,10 @@ pub fn dock(tab: DockTab) -> AnyView {
     match tab {
         DockTab::Findings => view! { <panels::Findings /> }.into_any(),
         DockTab::Rows => view! { <crate::lab::RowsPanel /> }.into_any(),
+        DockTab::Rehearsal => view! { <crate::rehearsal::RehearsalPanel /> }.into_any(),
         DockTab::Sql => view! { <panels::SqlPreview /> }.into_any(),
         DockTab::Attributes => view! { <panels::AttributeGrid /> }.into_any(),
+        DockTab::Changes => view! { <crate::compare::Changes /> }.into_any(),
         DockTab::Text => view! { <panels::TextView /> }.into_any(),
     }
 }

@@ -76,9 +76,11 @@ fn Dock() -> impl IntoView {
     let tabs = vec![
         (DockTab::Findings, view! { "Findings" <FindingCounts /> }.into_any()),
         (DockTab::Rows, "Rows and hashes".into_any()),
+        (DockTab::Rehearsal, "Rehearsal".into_any()),
         (DockTab::Sql, "SQL".into_any()),
         (DockTab::Attributes, "Attributes".into_any()),
         (DockTab::Text, "Text".into_any()),
+        (DockTab::Changes, "Changes".into_any()),
     ];
     let toggle = move || {
         let (of, label, next) = match tab.get() {

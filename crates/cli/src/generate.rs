@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -6,6 +7,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use vaultwright_model::{Model, Severity, Target};
 use vaultwright_plan::Plan;
 use vaultwright_sql::Script;
+use vaultwright_sql::dbt::Flavour;
 
 use crate::failure::Failure;
 use crate::files::{self, ModelFile};
@@ -14,22 +16,40 @@ use crate::report::{self, Locator};
 /// What a generated script says of itself in its first lines.
 const MARK: &str = "Written by Vaultwright.";
 /// The scripts in these are named after the model's parts, so they come and go with them.
-const CHANGING_FOLDERS: [&str; 2] = ["by_source", "steps"];
+const CHANGING_FOLDERS: [&str; 6] =
+    ["by_source", "steps", "models/load", "models/staging", "models/vault", "tests"];
 
 /// Write the scripts that create and load a model's vault
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The model file, NAME.vault.yaml
     model: PathBuf,
-    /// The platform [default: the model's]
+    /// A platform, or a kind of dbt project [default: the model's platform]
+    #[arg(long, value_parser = output_parser())]
+    target: Option<Output>,
+    /// The platform that a dbt project is for [default: the model's]
     #[arg(long, value_parser = target_parser())]
-    target: Option<Target>,
+    platform: Option<Target>,
     /// The folder for the scripts
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     /// Use the places of one of the model's environments
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Output {
+    Scripts(Target),
+    Dbt(Flavour),
+}
+
+fn output_parser() -> impl TypedValueParser<Value = Output> {
+    let scripts = Target::ALL.map(|it| (it.code(), Output::Scripts(it)));
+    let all = [&scripts[..], &Flavour::ALL.map(|it| (it.code(), Output::Dbt(it)))].concat();
+    PossibleValuesParser::new(all.iter().map(|(code, _)| *code)).try_map(move |code| {
+        all.iter().find(|it| it.0 == code).map(|it| it.1).ok_or("no such target")
+    })
 }
 
 pub fn target_parser() -> impl TypedValueParser<Value = Target> {
@@ -44,9 +64,20 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         Some(name) => in_environment(&file, name)?,
         None => file.model.clone(),
     };
-    let target = arguments.target.unwrap_or(model.settings.target);
+    let (target, dbt) = match (arguments.target, arguments.platform) {
+        (Some(Output::Dbt(flavour)), platform) => (platform, Some(flavour)),
+        (_, Some(_)) => return Err(Failure::usage("--platform goes with a dbt --target")),
+        (Some(Output::Scripts(target)), None) => (Some(target), None),
+        (None, None) => (None, None),
+    };
+    let target = target.unwrap_or(model.settings.target);
     Arc::make_mut(&mut model.settings).target = target;
-    let scripts = vaultwright_sql::generate(&sound_plan(&file, &model)?, target);
+    let plan = sound_plan(&file, &Flavour::as_checked(dbt, &model))?;
+    let scripts = vaultwright_sql::export(&model, &plan, dbt).map_err(|refusals| {
+        refusals.iter().for_each(|refusal| anstream::eprintln!("error: {}", refusal.message));
+        anstream::eprintln!("{}: nothing was written", file.path.display());
+        Failure::Findings
+    })?;
     remove_stale(&arguments.out, &scripts)?;
     for script in &scripts {
         files::write(&arguments.out.join(&script.name), &script.text)?;
@@ -73,7 +104,7 @@ pub fn sound_plan(file: &ModelFile, model: &Model) -> Result<Plan, Failure> {
     Err(Failure::Findings)
 }
 
-fn in_environment(file: &ModelFile, name: &str) -> Result<Model, Failure> {
+pub fn in_environment(file: &ModelFile, name: &str) -> Result<Model, Failure> {
     file.model.in_environment(name).ok_or_else(|| {
         let names: Vec<&str> = file.model.environments.iter().map(|it| it.name.as_str()).collect();
         let known = if names.is_empty() { "none".into() } else { names.join(", ") };
@@ -88,12 +119,19 @@ fn in_environment(file: &ModelFile, name: &str) -> Result<Model, Failure> {
 /// files that were generated are removed.
 fn remove_stale(out: &Path, scripts: &[Script]) -> Result<(), Failure> {
     let folders = CHANGING_FOLDERS.into_iter().flat_map(|folder| fs::read_dir(out.join(folder)));
+    let written: HashSet<PathBuf> = scripts.iter().map(|script| out.join(&script.name)).collect();
     for path in folders.flatten().flatten().map(|entry| entry.path()) {
-        let is_generated = |text: String| text.lines().take(4).any(|line| line.contains(MARK));
-        let is_stale = scripts.iter().all(|script| out.join(&script.name) != path);
-        if is_stale && fs::read_to_string(&path).is_ok_and(is_generated) {
-            fs::remove_file(&path).map_err(|error| Failure::in_file(&path, error))?;
+        if !written.contains(&path) {
+            remove_if_generated(&path)?;
         }
     }
     Ok(())
+}
+
+pub fn remove_if_generated(path: &Path) -> Result<(), Failure> {
+    let is_generated = |text: String| text.lines().take(4).any(|line| line.contains(MARK));
+    match fs::read_to_string(path).is_ok_and(is_generated) {
+        true => fs::remove_file(path).map_err(|error| Failure::in_file(path, error)),
+        false => Ok(()),
+    }
 }

@@ -1,6 +1,8 @@
 //! The `vaultwright` command: arguments, files and exit codes.
 
 mod check;
+mod diff;
+mod document;
 mod failure;
 mod files;
 mod generate;
@@ -19,6 +21,8 @@ use clap::Parser;
 enum Command {
     Check(check::Arguments),
     Generate(generate::Arguments),
+    Diff(diff::Arguments),
+    Document(document::Arguments),
     Render(render::Arguments),
     Hash(hash::Arguments),
     Import(import::Arguments),
@@ -28,6 +32,8 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Check(arguments) => check::run(&arguments),
         Command::Generate(arguments) => generate::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
+        Command::Document(arguments) => document::run(&arguments),
         Command::Render(arguments) => render::run(&arguments),
         Command::Hash(arguments) => hash::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),

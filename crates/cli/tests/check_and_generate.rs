@@ -83,3 +83,36 @@ fn generate_follows_the_environment_and_removes_only_its_own_stale_files() {
     assert!(fs::read_to_string(path("load.sql")).unwrap().contains("shop.orders"));
     assert!(!path("steps/gone.sql").exists() && path("steps/mine.sql").exists());
 }
+
+#[test]
+fn diff_writes_a_migration_or_says_why_not() {
+    let folder = folder(SOUND);
+    let diff = |new: &str, options: &str| {
+        fs::write(folder.path().join("new.vault.yaml"), new).unwrap();
+        run(&folder, &format!("diff m.vault.yaml new.vault.yaml{options}"))
+    };
+    let has = |name: &str| folder.path().join("sql").join(name).exists();
+    assert_eq!(diff(SOUND, " --deny migration"), (0, "No changes.\n".into()));
+
+    let (code, printed) = diff(&format!("{SOUND}settings: {{algorithm: md5}}"), " --out sql");
+    assert!(code == 1 && printed.contains("No migration was written"), "{printed}");
+    assert!(!has("migrate.sql"));
+
+    assert_eq!(diff(&SOUND.replace("Größe", "size"), " --out sql").0, 0);
+    assert!(has("migrate.sql") && has("drop.sql"));
+    let renamed = SOUND.replace("Größe", "size\n    was: Größe");
+    let (code, printed) = diff(&renamed, " --target duckdb --out sql --deny breaking");
+    assert!(code == 0 && printed.contains("hub size was called Größe."), "{printed}");
+    assert!(!has("drop.sql"), "an earlier migration's drops must not stay");
+    assert_eq!(diff(&renamed, " --deny migration").0, 1);
+}
+
+#[test]
+fn document_writes_what_the_file_s_ending_asks_for() {
+    let folder = folder(SOUND);
+    for (name, start) in [("d.html", "<!DOCTYPE"), ("d.xlsx", "PK")] {
+        assert_eq!(run(&folder, &format!("document m.vault.yaml --out {name}")).0, 0);
+        assert!(fs::read(folder.path().join(name)).unwrap().starts_with(start.as_bytes()));
+    }
+    assert_eq!(run(&folder, "document m.vault.yaml --out d.pdf").0, 2);
+}

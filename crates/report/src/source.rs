@@ -3,6 +3,9 @@
 use vaultwright_model::{KeyMode, Slot};
 use vaultwright_plan::{ColumnIx, KeyIx, Origin, Part, Plan, StageIx, Stored};
 
+/// Starts the rule of a value that is copied.
+pub const AS_DELIVERED: &str = "As delivered";
+
 #[derive(PartialEq)]
 pub struct Source {
     pub stage: StageIx,
@@ -34,7 +37,7 @@ impl Reader<'_> {
 
     pub fn column(self, column: ColumnIx) -> Source {
         let rule = match self.plan.stages[self.stage].columns[column].origin {
-            Origin::Staged => "As delivered".into(),
+            Origin::Staged => AS_DELIVERED.into(),
             _ => self.plan.spelling().column(self.stage, column),
         };
         self.source([column], rule)

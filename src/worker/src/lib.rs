@@ -1,9 +1,11 @@
 //! The page's web worker. A job is a struct that implements [`Job`] and is listed in `dispatch`.
 //! The page links only the jobs' types, so what they use adds nothing to its size.
 
+pub mod change;
 mod context;
 pub mod import;
 pub mod lab;
+pub mod rehearsal;
 mod wire;
 
 use serde::Serialize;
@@ -34,6 +36,9 @@ async fn dispatch(kind: &str, job: &str, context: &Context) -> Result<String, Fa
         )*};
     }
     jobs! {
+        change::Versions,
+        change::Migrate,
+        change::Document,
         import::Read,
         lab::Peek,
         lab::Open,
@@ -44,6 +49,10 @@ async fn dispatch(kind: &str, job: &str, context: &Context) -> Result<String, Fa
         lab::Check,
         lab::Compare,
         lab::Export,
+        rehearsal::Rehearse,
+        rehearsal::Stop,
+        rehearsal::Look,
+        rehearsal::Draft,
     }
     Err(Failure::other("The page was updated; reload it."))
 }

@@ -185,8 +185,10 @@ impl Comparison<'_> {
     ) {
         let [old, new] = [old, new].map(|it| serde_json::to_value(it).unwrap_or_default());
         for (field, impact, reason) in fields.iter().filter(|it| old.get(it.0) != new.get(it.0)) {
+            let flag = old.get(field).or(new.get(field)).and_then(serde_json::Value::as_bool);
             let shown = |value: &serde_json::Value| match value.get(field) {
-                None => Some("the default".to_owned()),
+                // A flag's default is whatever the other model does not state.
+                None => Some(flag.map_or("the default".into(), |stated| (!stated).to_string())),
                 Some(serde_json::Value::String(text)) => (text.len() <= 40).then(|| text.clone()),
                 Some(value) => (value.is_boolean() || value.is_number()).then(|| value.to_string()),
             };

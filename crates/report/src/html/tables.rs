@@ -7,6 +7,7 @@ use vaultwright_plan::{Plan, StageIx};
 
 use crate::dictionary::{Entry, Field};
 use crate::lineage::{Lineage, place};
+use crate::source::AS_DELIVERED;
 
 pub struct Tables<'e, 'a> {
     plan: &'a Plan,
@@ -92,8 +93,11 @@ impl<'e, 'a> Tables<'e, 'a> {
                         @let stage = &self.plan.stages[source.stage];
                         @let names: Vec<&str> = source.columns.iter().map(|it| stage.columns[*it].name.as_str()).collect();
                         div {
-                            @if !names.is_empty() { (self.source_link(source.stage)) ": " (names.join(", ")) " " }
-                            span.rule { (source.rule) }
+                            @if !names.is_empty() { (self.source_link(source.stage)) ": " }
+                            @match source.rule.strip_prefix(AS_DELIVERED) {
+                                Some(rest) => { (names.join(", ")) span.rule { (rest) } }
+                                None => span.rule { (source.rule) },
+                            }
                         }
                     }
                 }

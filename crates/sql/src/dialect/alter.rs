@@ -1,8 +1,8 @@
 //! How platforms change a table that is already there. The defaults are PostgreSQL's.
 //! Table and column names arrive quoted unless they are an `Object` or are said to be bare.
 
-use vaultwright_model::{DataType, Target};
-use vaultwright_plan::Object;
+use vaultwright_model::{DataType, Slot, Target};
+use vaultwright_plan::{Object, Role};
 
 use super::Dialect;
 use crate::query::exists;
@@ -44,6 +44,10 @@ pub trait Alter {
     /// What must come before a table's columns are renamed or dropped.
     fn allow_renames(&self, _table: &str) -> Option<String> {
         None
+    }
+
+    fn can_rename(&self, _role: Role) -> bool {
+        true
     }
 
     /// Both names are bare.
@@ -197,6 +201,24 @@ impl Alter for Snowflake {
 struct BigQuery;
 
 impl Alter for BigQuery {
+    // A table with a primary key cannot be renamed. Here that key is only a hint to the planner.
+    fn rename_table(&self, dialect: &dyn Dialect, table: &Object, name: &str) -> String {
+        let (table, name) = (dialect.object(table), dialect.quote(name));
+        format!(
+            "ALTER TABLE {table} DROP PRIMARY KEY IF EXISTS;\nALTER TABLE {table} RENAME TO {name}"
+        )
+    }
+
+    // Tables are clustered or partitioned by these.
+    fn can_rename(&self, role: Role) -> bool {
+        !matches!(
+            role,
+            Role::Key
+                | Role::System(Slot::LookupKey | Slot::DrivingKey | Slot::LoadDate)
+                | Role::Own("dv_id" | "dv_key" | "dv_batch")
+        )
+    }
+
     fn columns(&self, dialect: &dyn Dialect, schema: &str) -> (String, Vec<String>) {
         (format!("{}.INFORMATION_SCHEMA.COLUMNS", dialect.quote(schema)), Vec::new())
     }

@@ -6,12 +6,12 @@ mod structure;
 mod views;
 
 use rustc_hash::FxHashSet;
-use vaultwright_change::{Difference, Impact};
+use vaultwright_change::{Difference, Impact, Kept};
 use vaultwright_model::{Id, Target};
 use vaultwright_plan::{Object, Table};
 
 use crate::Script;
-use crate::dialect::alter::Alter;
+use crate::dialect::alter::{self, Alter};
 use crate::script::{Block, Text};
 use crate::writer::Writer;
 use structure::Structure;
@@ -28,7 +28,18 @@ pub fn migrate(difference: &Difference, target: Target) -> Result<Vec<Script>, V
     if target == Target::Sas {
         return Err(vec!["Migrations are not written for SAS.".into()]);
     }
-    let refusals = difference.refusals();
+    let mut refusals = difference.refusals();
+    for Kept { old, columns, .. } in &difference.tables {
+        let renamed = columns.iter().filter(|it| it.old.name != it.new.name);
+        let fixed = renamed.filter(|it| !alter::of(target).can_rename(it.old.role));
+        refusals.extend(fixed.map(|it| {
+            let (platform, table) = (target.title(), &old.object.name);
+            format!(
+                "{platform} cannot rename {} of {table}, since the table is laid out by it",
+                it.old.name
+            )
+        }));
+    }
     if !refusals.is_empty() {
         return Err(refusals);
     }

@@ -194,3 +194,11 @@ fn no_platform_s_migration_drops_a_table_or_a_column() {
         assert_eq!(drops.lines().filter(drops_data).count(), 2, "{target:?}");
     }
 }
+
+#[test]
+fn bigquery_refuses_to_rename_the_column_that_it_clusters_by() {
+    let renamed = people("a").replace("name: h,", "name: g, was: h,").replace("hub: h", "hub: g");
+    let difference = Difference::between(&model(&people("a")), &model(&renamed));
+    let reasons = vaultwright_sql::migrate(&difference, Target::BigQuery).unwrap_err();
+    assert!(reasons[0].starts_with("BigQuery cannot rename hk_h of hub_h"), "{reasons:?}");
+}

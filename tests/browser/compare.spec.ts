@@ -1,0 +1,68 @@
+import type { Page } from "@playwright/test";
+import { downloaded, expect, fromFileMenu, inspector, modelText, openModel, select, test } from "./fixture";
+
+const MODEL = `format: 1
+name: Shop
+sources: [{name: s, tables: [{name: t, columns: [{name: id}, {name: city}, {name: email}]}]}]
+hubs: [{name: customer, key: [id], from: [{table: s.t, key: [id]}]}]
+satellites:
+  - {name: details, hub: customer, from: s.t, attributes: [city, email]}
+`;
+
+async function compareWith(page: Page, text: string): Promise<void> {
+  await fromFileMenu(page, "Compare with an earlier version");
+  const choosing = page.waitForEvent("filechooser");
+  await page.getByRole("button", { name: "Choose a model file" }).click();
+  await (await choosing).setFiles({ name: "live.vault.yaml", mimeType: "text/yaml", buffer: Buffer.from(text) });
+}
+
+async function rename(page: Page, entity: string, name: string): Promise<void> {
+  await select(page, entity);
+  const field = inspector(page).getByRole("textbox", { name: "Name", exact: true }).first();
+  await field.fill(name);
+  await field.press("Enter");
+}
+
+test("a rename records its earlier name, and becomes a migration", async ({ page }) => {
+  await openModel(page, MODEL);
+  await compareWith(page, MODEL);
+  await expect(page.getByText("No changes")).toBeVisible();
+  await rename(page, "satellite details", "profile");
+  await expect(page.getByRole("list", { name: "Changes" })).toContainText("satellite profile was called details.");
+  expect(await modelText(page)).toContain("was: details");
+
+  await page.getByRole("button", { name: "Migration…" }).click();
+  const script = await downloaded(page, () => page.getByRole("button", { name: "Download migrate.sql" }).click());
+  expect(String(script)).toContain("ALTER TABLE vault.sat_details RENAME TO sat_profile");
+});
+
+test("a version that the browser kept can be compared with", async ({ page }) => {
+  await openModel(page, MODEL);
+  await rename(page, "hub customer", "buyer");
+  await page.getByRole("tab", { name: "Changes" }).click();
+  await page.getByRole("combobox", { name: "Earlier version" }).selectOption({ index: 1 });
+  await expect(page.getByRole("list", { name: "Changes" })).toContainText("hub buyer was called customer.");
+  await page.getByRole("button", { name: "Stop comparing" }).click();
+  await expect(page.getByRole("button", { name: "Choose a model file" })).toBeVisible();
+});
+
+test("a breaking change gives its reason and no migration", async ({ page }) => {
+  await openModel(page, MODEL);
+  await compareWith(page, `${MODEL}settings: {algorithm: md5}\n`);
+  await expect(page.getByRole("list", { name: "Changes" })).toContainText("would not match the stored keys");
+  await expect(page.getByRole("button", { name: "Migration…" })).toBeDisabled();
+});
+
+test("a file that is no model is named as the fault", async ({ page }) => {
+  await openModel(page, MODEL);
+  await compareWith(page, "format: 1\nhubz: []\n");
+  await expect(page.getByRole("alert")).toContainText("The earlier model cannot be read: line 2");
+});
+
+test("the documentation and the mapping download", async ({ page }) => {
+  await openModel(page, MODEL);
+  const html = String(await downloaded(page, () => fromFileMenu(page, "Download the documentation")));
+  expect(html).toContain("vault.sat_details");
+  const workbook = await downloaded(page, () => fromFileMenu(page, "Download the mapping"));
+  expect(workbook.includes("xl/worksheets/sheet3.xml")).toBe(true);
+});
