@@ -11,6 +11,7 @@ use crate::{line, run};
 
 pub const WASM: &str = "wasm32-unknown-unknown";
 pub const BROWSER_TESTS: &str = "tests/browser";
+pub const ENGINE: &str = "engine";
 const TRUNK: &str = "0.21.14";
 const DUCKDB: &str = "2.0.1";
 
@@ -22,7 +23,20 @@ pub fn everything() -> Result<()> {
     page_tools()
 }
 
+/// Puts the rehearsal's engine where the page's build finds it.
+fn engine() -> Result<()> {
+    packages_of(ENGINE)?;
+    let changed = |file: &str| Path::new(file).metadata()?.modified();
+    let built = changed("public/engine/engine.js").ok();
+    let inputs = ["engine/engine.js", "engine/build.js", "engine/package-lock.json"];
+    if inputs.into_iter().any(|input| changed(input).ok() > built) {
+        run(line("npm run build")?.current_dir(ENGINE))?;
+    }
+    Ok(())
+}
+
 pub fn page_tools() -> Result<()> {
+    engine()?;
     wasm_target()?;
     if !has_version("trunk", TRUNK) {
         if find("micromamba").is_some() {
@@ -52,13 +66,17 @@ pub fn linters() -> Result<()> {
 pub fn databases() -> Result<()> {
     POSTGRES.ensure(postgres::programs)?;
     if !has_version("duckdb", DUCKDB) {
-        let with_pip = |python: &&str| succeeds(&format!("{python} -m pip --version"));
-        let python = PIP.ensure(|| ["python3", "python", "py"].into_iter().find(with_pip))?;
+        let python = python()?;
         let pip = "pip install --quiet --disable-pip-version-check --upgrade --no-deps";
         let install = format!("{python} -m {pip} duckdb-cli=={DUCKDB} --target");
         run(line(&install)?.arg(cache().join("python")))?;
     }
     Ok(())
+}
+
+pub fn python() -> Result<&'static str> {
+    let with_pip = |python: &&str| succeeds(&format!("{python} -m pip --version"));
+    PIP.ensure(|| ["python3", "python", "py"].into_iter().find(with_pip))
 }
 
 pub fn chromium() -> Result<PathBuf> {
@@ -76,10 +94,14 @@ pub fn chromium() -> Result<PathBuf> {
 }
 
 pub fn node_packages() -> Result<()> {
+    [BROWSER_TESTS, ENGINE].into_iter().try_for_each(packages_of)
+}
+
+fn packages_of(folder: &str) -> Result<()> {
     NODE.ensure(|| find("npm"))?;
-    let changed = |file| Path::new(BROWSER_TESTS).join(file).metadata()?.modified();
+    let changed = |file| Path::new(folder).join(file).metadata()?.modified();
     if changed("node_modules/.package-lock.json").ok() < Some(changed("package-lock.json")?) {
-        run(line("npm ci --no-audit --no-fund")?.current_dir(BROWSER_TESTS))?;
+        run(line("npm ci --no-audit --no-fund")?.current_dir(folder))?;
     }
     Ok(())
 }

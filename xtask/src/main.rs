@@ -3,6 +3,7 @@
 mod bench;
 mod install;
 mod page;
+mod platforms;
 mod verify;
 
 use std::env;
@@ -25,6 +26,16 @@ enum Task {
     Build,
     /// Run all tests: Rust, then the page in Chromium
     Test,
+    /// Run the load tests on the emulators of SQL Server, Snowflake, BigQuery and Databricks
+    TestPlatforms {
+        only: Option<platforms::Platform>,
+        /// Only the tests whose names hold this
+        #[arg(long, default_value = "")]
+        filter: String,
+        /// Also run the black-box cases in this folder
+        #[arg(long)]
+        suite: Option<std::path::PathBuf>,
+    },
     /// Check formatting and run the linters
     Lint,
     /// Run a benchmark
@@ -54,6 +65,9 @@ fn perform(task: Task) -> Result<()> {
         Task::Serve { port } => page::serve(port),
         Task::Build => page::build().map(drop),
         Task::Test => verify::test(),
+        Task::TestPlatforms { only, filter, suite } => {
+            platforms::test(only, &filter, suite.as_deref())
+        }
         Task::Lint => verify::lint(),
         Task::Bench { name, arguments } => name.run(&arguments),
         Task::Install => install::everything(),

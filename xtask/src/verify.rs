@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 use vaultwright_tools::postgres::Server;
 
-use crate::install::{self, BROWSER_TESTS, WASM};
+use crate::install::{self, BROWSER_TESTS, ENGINE, WASM};
 use crate::{line, page, run};
 
 /// The page and its worker are only ever built for the browser.
@@ -20,6 +20,8 @@ pub fn lint() -> Result<()> {
     for packages in [NATIVE, &format!("{BROWSER} --target {WASM}")] {
         run(&mut line(&format!("cargo clippy {packages} --all-targets -- -D warnings"))?)?;
     }
+    crate::platforms::lint()?;
+    run(line("npm run lint")?.current_dir(ENGINE))?;
     run(line("npm run lint")?.current_dir(BROWSER_TESTS))
 }
 

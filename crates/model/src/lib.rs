@@ -26,6 +26,7 @@ mod settings;
 mod shorthand;
 mod source;
 mod was;
+mod zones;
 
 pub use attribute::{Attribute, KeyPart};
 pub use data_type::DataType;
@@ -47,6 +48,7 @@ pub use source::{
     Column, Computed, Condition, Environment, Feed, ForeignKey, Location, Source, Table,
 };
 pub use was::Named;
+pub use zones::windows_zone;
 
 /// A name or other short text. Cloning one never allocates.
 pub type Name = smol_str::SmolStr;

@@ -50,16 +50,18 @@ pub enum Target {
     #[serde(rename = "bigquery")]
     BigQuery,
     Databricks,
+    Sas,
 }
 
 impl Target {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Postgres,
         Self::Duckdb,
         Self::SqlServer,
         Self::Snowflake,
         Self::BigQuery,
         Self::Databricks,
+        Self::Sas,
     ];
 
     /// As the file and the command line write it.
@@ -71,6 +73,7 @@ impl Target {
             Self::Snowflake => "snowflake",
             Self::BigQuery => "bigquery",
             Self::Databricks => "databricks",
+            Self::Sas => "sas",
         }
     }
 
@@ -82,6 +85,7 @@ impl Target {
             Self::Snowflake => "Snowflake",
             Self::BigQuery => "BigQuery",
             Self::Databricks => "Databricks",
+            Self::Sas => "SAS",
         }
     }
 }

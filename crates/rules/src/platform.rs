@@ -44,7 +44,12 @@ impl Limits {
                 own_columns: &[],
                 own_schemas: &["pg_catalog", "information_schema", "temp", "system"],
             },
-            Target::SqlServer => Self { name_bytes: 128, columns: 1024, own_schemas: &["sys", "information_schema"], ..usual },
+            Target::SqlServer => Self {
+                name_bytes: 128,
+                columns: 1024,
+                own_schemas: &["sys", "information_schema"],
+                ..usual
+            },
             Target::BigQuery => Self { name_bytes: 300, columns: 10_000, ..usual },
             _ => usual,
         }

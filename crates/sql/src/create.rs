@@ -1,9 +1,11 @@
 //! `sources.sql` and `create.sql`: definitions that are safe to run again.
 
-use vaultwright_model::{DataType, DigestForm, Id, Slot};
+use vaultwright_model::{DataType, Id, Slot};
 use vaultwright_plan::{Column, ColumnType, Object, Parent, Role, Satellite, Table};
 
+use crate::dialect::{Definition, KeyKind};
 use crate::query::{Query, Select, bracketed, not_exists};
+use crate::satellite::Shape;
 use crate::script::Text;
 use crate::upkeep::SYSTEM;
 use crate::writer::Writer;
@@ -21,7 +23,7 @@ struct Keys<'a> {
     indexes: Vec<Vec<Role>>,
 }
 
-fn is_required(column: &Column) -> bool {
+pub fn is_required(column: &Column) -> bool {
     use Slot::*;
     matches!(
         column.role,
@@ -35,8 +37,29 @@ fn is_required(column: &Column) -> bool {
 }
 
 /// Short, and the same in every release, since it is part of an index's name.
-fn fingerprint(text: &str) -> u32 {
+pub fn fingerprint(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// `columns` are quoted.
+pub fn index_name(table: &Table, columns: &str) -> String {
+    let slug = crate::writer::Slugs::default().claim(&table.object.name);
+    format!("ix_{slug}_{:08x}", fingerprint(&format!("{} {columns}", table.object.name)))
+}
+
+impl Shape<'_, '_> {
+    /// What the zero key's row holds in a column that only satellites have.
+    pub fn zero_value(&self, role: Role) -> Option<String> {
+        match role {
+            Role::System(Slot::Hashdiff) => Some(self.writer.digests.zero()),
+            Role::System(Slot::IsActive | Slot::CurrentFlag) => {
+                Some(self.writer.dialect.boolean(true).into())
+            }
+            Role::System(Slot::StartDate) => self.first_start(),
+            Role::System(Slot::EndDate) => Some(self.open_end()),
+            _ => None,
+        }
+    }
 }
 
 impl<'a> Writer<'a> {
@@ -63,15 +86,18 @@ impl<'a> Writer<'a> {
         text.plain(
             self.create_schemas([&plan.log].into_iter().chain(plan.loaded_tables().map(|it| it.1))),
         );
+        self.define_log(&mut text);
+        text.block(&self.first_version());
+        self.for_this_version(&mut text, |text| self.definitions(text, |_| true));
+        text.finish()
+    }
+
+    pub fn define_log(&self, text: &mut Text<'_, 'a>) {
+        let plan = self.plan;
         text.heading("The log");
         let keys = Keys { indexes: vec![vec!["load_no".into()]], ..Keys::default() };
         text.plain(self.define(&plan.log, &keys));
         text.plain(self.define(&plan.lock, &Keys::default()));
-        let first = Select::default().column(self.column(&plan.lock, "dv_turns"), "0");
-        let first = first.filter(not_exists(&self.name(&plan.lock), &[]));
-        text.plain(vec![self.dialect.insert(&self.name(&plan.lock), &first.into())]);
-        self.definitions(&mut text, |_| true);
-        text.finish()
     }
 
     /// All that belongs to the entities and source tables which `takes` accepts.
@@ -82,6 +108,7 @@ impl<'a> Writer<'a> {
             self.define_parent(text, Parent::Hub(index));
             let keys = Keys { identity: vec!["dv_key".into(), loaded], ..Keys::default() };
             hub.early_keys.iter().for_each(|table| text.plain(self.define(table, &keys)));
+            hub.erased.iter().for_each(|table| text.plain(self.define(table, &Keys::default())));
         }
         for (index, _) in plan.links.iter().enumerate().filter(|(_, link)| takes(link.id)) {
             self.define_parent(text, Parent::Link(index));
@@ -113,7 +140,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn create_schemas<'t>(&self, tables: impl Iterator<Item = &'t Table>) -> Vec<String> {
+    pub fn create_schemas<'t>(&self, tables: impl Iterator<Item = &'t Table>) -> Vec<String> {
         let mut statements = Vec::new();
         for Object { database, schema, .. } in tables.map(|table| &table.object) {
             let statement = self.dialect.create_schema(database.as_deref(), schema);
@@ -159,15 +186,7 @@ impl<'a> Writer<'a> {
         keys.indexes.extend(shape.has(Slot::EndDate).then(|| vec![Slot::LoadDate.into()]));
         text.heading(&shape.table.object.name);
         text.plain(self.define(shape.table, &keys));
-        text.plain(vec![self.zero_row(shape.table, |role| match role {
-            Role::System(Slot::Hashdiff) => Some(self.digests.zero()),
-            Role::System(Slot::IsActive | Slot::CurrentFlag) => {
-                Some(self.dialect.boolean(true).into())
-            }
-            Role::System(Slot::StartDate) => shape.first_start(),
-            Role::System(Slot::EndDate) => Some(shape.open_end()),
-            _ => None,
-        })]);
+        text.plain(vec![self.zero_row(shape.table, |role| shape.zero_value(role))]);
         if let Some(seen) = &satellite.seen {
             let keys =
                 Keys { identity: identity_of(seen, driver.unwrap_or(unit)), ..Keys::default() };
@@ -181,37 +200,44 @@ impl<'a> Writer<'a> {
         roles.iter().map(|role| self.column(table, *role)).collect::<Vec<_>>().join(", ")
     }
 
-    /// Text that loads compare or sort by does so by its bytes, whatever the database's collation.
-    fn column_type(&self, column: &Column) -> String {
-        let is_compared = match (column.column_type, column.role) {
-            (ColumnType::Digest, _) => self.plan.settings.digests == DigestForm::Hex,
-            (ColumnType::Data(DataType::Text(_)), role) => matches!(
-                role,
-                Role::Order(_)
-                    | Role::Own("dv_id" | "dv_key" | "dv_batch")
-                    | Role::System(
-                        Slot::LookupKey | Slot::DrivingKey | Slot::StartDate | Slot::EndDate
-                    )
-            ),
-            _ => false,
+    pub fn column_type(&self, column: &Column) -> String {
+        let data_type = match column.column_type {
+            ColumnType::Data(data_type) => data_type,
+            ColumnType::Digest if self.has_hex_digests() => {
+                let length = 2 * self.plan.settings.algorithm.bytes() as u32;
+                return self.dialect.column_type(DataType::Text(Some(length)), true);
+            }
+            ColumnType::Digest => return self.digests.column_type(),
         };
-        let name = self.type_name(column.column_type);
-        if is_compared { self.dialect.bytewise(&name) } else { name }
+        let is_compared = matches!(
+            column.role,
+            Role::Order(_)
+                | Role::Own("dv_id" | "dv_key" | "dv_batch" | "dv_erased_key")
+                | Role::System(
+                    Slot::LookupKey | Slot::DrivingKey | Slot::StartDate | Slot::EndDate
+                )
+        );
+        self.dialect.column_type(data_type, is_compared && data_type.is_text())
     }
 
     fn create_table(&self, table: &Table, keys: &Keys<'_>) -> String {
+        let dialect = self.dialect;
         let definition = |column: &Column| {
-            let required = if is_required(column) { " NOT NULL" } else { "" };
-            format!("{} {}{required}", self.dialect.quote(&column.name), self.column_type(column))
+            let required = if is_required(column) { " NOT NULL" } else { dialect.may_be_null() };
+            let (name, described) =
+                (dialect.quote(&column.name), dialect.described(&column.description));
+            format!("{name} {}{required}{described}", self.column_type(column))
         };
         let mut lines: Vec<String> = table.columns.iter().map(definition).collect();
         if !keys.identity.is_empty() {
             let is_primary =
                 keys.identity.iter().all(|role| table.column(*role).is_some_and(is_required));
-            let kind = if is_primary { "PRIMARY KEY" } else { "UNIQUE" };
-            lines.push(format!("{kind} ({})", self.column_list(table, &keys.identity)));
+            let kind = if is_primary { KeyKind::Primary } else { KeyKind::Identity };
+            lines.extend(dialect.key(kind, &self.column_list(table, &keys.identity)));
         }
-        lines.extend(keys.unique.map(|role| format!("UNIQUE ({})", self.column(table, role))));
+        lines.extend(
+            keys.unique.and_then(|it| dialect.key(KeyKind::Unique, &self.column(table, it))),
+        );
         // With hash keys all tables load at once, so a row may arrive before its parent.
         if self.has_sequence_keys() && self.dialect.uses_indexes() {
             lines.extend(keys.foreign.iter().map(|(role, parent)| {
@@ -219,18 +245,22 @@ impl<'a> Writer<'a> {
                 format!("FOREIGN KEY ({column}) REFERENCES {} ({key})", self.name(parent))
             }));
         }
-        format!("CREATE TABLE IF NOT EXISTS {} {}", self.name(table), bracketed(&lines.join(",\n")))
+        let found_by = keys.unique.or(keys.identity.first().copied());
+        let found_by = found_by.filter(|role| *role != "dv_batch".into());
+        let grows_by = keys.identity.iter().find(|role| **role == Slot::LoadDate.into());
+        dialect.create_table(&Definition {
+            table,
+            body: bracketed(&lines.join(",\n")),
+            found_by: found_by.map(|role| self.column(table, role)),
+            grows_by: grows_by.map(|role| self.column(table, *role)),
+        })
     }
 
     fn define(&self, table: &Table, keys: &Keys<'_>) -> Vec<String> {
         let index = |roles: &Vec<Role>| {
             let columns = self.column_list(table, roles);
-            let slug = crate::writer::Slugs::default().claim(&table.object.name);
-            let name = format!(
-                "ix_{slug}_{:08x}",
-                fingerprint(&format!("{} {columns}", table.object.name))
-            );
-            format!("CREATE INDEX IF NOT EXISTS {name} ON {} ({columns})", self.name(table))
+            let name = index_name(table, &columns);
+            self.dialect.create_index(&name, &self.name(table), &columns)
         };
         let indexes = keys.indexes.iter().filter(|_| self.dialect.uses_indexes()).map(index);
         [self.create_table(table, keys)]
@@ -240,28 +270,25 @@ impl<'a> Writer<'a> {
             .collect()
     }
 
-    fn create_view(&self, view: &Table, query: &Query) -> Vec<String> {
-        let create =
-            format!("CREATE OR REPLACE VIEW {} AS\n{}", self.name(view), query.text(self.dialect));
+    pub fn create_view(&self, view: &Table, query: &Query) -> Vec<String> {
+        let create = self.dialect.create_view(view, &query.text(self.dialect));
         [create].into_iter().chain(self.comments("VIEW", view)).collect()
     }
 
     fn comments(&self, kind: &str, table: &Table) -> Vec<String> {
-        let name = self.name(table);
-        let own = (!table.description.is_empty())
-            .then(|| self.dialect.comment_on(kind, &name, &table.description));
-        let columns =
-            table.columns.iter().filter(|column| !column.description.is_empty()).map(|column| {
-                self.dialect.comment_on(
-                    "COLUMN",
-                    &format!("{name}.{}", self.dialect.quote(&column.name)),
-                    &column.description,
-                )
-            });
-        own.into_iter().chain(columns).collect()
+        let columns = table.columns.iter().map(|it| (Some(it.name.as_str()), &it.description));
+        let all = [(None, &table.description)].into_iter().chain(columns);
+        all.filter(|(_, text)| !text.is_empty())
+            .filter_map(|(column, text)| self.dialect.describe(kind, &table.object, column, text))
+            .collect()
     }
 
     fn zero_row(&self, table: &Table, fill: impl Fn(Role) -> Option<String>) -> String {
+        self.dialect.insert(&self.name(table), &self.zero_select(table, fill).into())
+    }
+
+    /// The zero key's row, unless the table has it.
+    pub fn zero_select(&self, table: &Table, fill: impl Fn(Role) -> Option<String>) -> Select {
         let date = self.dialect.moment(ZERO_DATE, DataType::Timestamp);
         let value = |column: &Column| match column.role {
             Role::Key | Role::End(_) => Some(self.zero_key()),
@@ -275,9 +302,6 @@ impl<'a> Writer<'a> {
             .iter()
             .filter_map(|column| Some((self.dialect.quote(&column.name), value(column)?)));
         let is_zero = format!("{} = {}", self.at("t", table, Role::Key), self.zero_key());
-        let row = Select::default()
-            .columns(values)
-            .filter(not_exists(&self.aliased(table, "t"), &[is_zero]));
-        self.dialect.insert(&self.name(table), &row.into())
+        self.constants().columns(values).filter(not_exists(&self.aliased(table, "t"), &[is_zero]))
     }
 }

@@ -1,5 +1,6 @@
 //! The recipe's SQL reader: expressions for hash keys and hashdiffs.
 
+mod self_test;
 mod steps;
 
 use vaultwright_hash::{Field, Method, SET_DELIMITER, Scheme, Shape};
@@ -56,7 +57,7 @@ impl Digests<'_> {
         let bytes = self.settings.algorithm.bytes();
         match self.dialect.digest_form(self.settings) {
             DigestForm::Bytes => self.dialect.zero_bytes(bytes),
-            DigestForm::Hex => self.dialect.literal(&"00".repeat(bytes)),
+            DigestForm::Hex => self.dialect.bytewise(&self.dialect.literal(&"00".repeat(bytes))),
         }
     }
 

@@ -5,13 +5,23 @@ use vaultwright_plan::{Hub, Role, StageIx, Table};
 
 use crate::dialect::Value;
 use crate::load::{free_of, key_part_columns, stored_parts};
-use crate::query::{Rel, Select, Steps, not_exists};
+use crate::query::{Query, Rel, Select, Steps, not_exists};
 use crate::script::Text;
 use crate::verify::union;
 use crate::writer::Writer;
 
 impl Writer<'_> {
     pub fn exceptions_script(&self) -> String {
+        let mut text = Text::new(
+            self,
+            "lists rows set aside, keys that only a link names, and keys spelled in two ways.",
+        );
+        let query = self.exceptions_query().text(self.dialect);
+        text.plain(vec![format!("{query}\nORDER BY 1 ASC, 2 ASC, 3 ASC")]);
+        text.finish()
+    }
+
+    pub fn exceptions_query(&self) -> Query {
         let plan = self.plan;
         let mut steps = Steps::default();
         let mut staged: Vec<Option<Rel>> = vec![None; plan.stages.len()];
@@ -25,16 +35,8 @@ impl Writer<'_> {
             selects.extend(hub.early_keys.iter().map(|early| self.never_delivered(hub, early)));
             selects.extend(self.spellings(hub, &mut steps, &mut staged));
         }
-        let mut text = Text::new(
-            self,
-            "lists rows set aside, keys that only a link names, and keys spelled in two ways.",
-        );
         steps.prefix.clear();
-        text.plain(vec![format!(
-            "{}\nORDER BY 1 ASC, 2 ASC, 3 ASC",
-            union(steps, selects).text(self.dialect)
-        )]);
-        text.finish()
+        union(steps, selects)
     }
 
     fn exception(
@@ -62,7 +64,7 @@ impl Writer<'_> {
     }
 
     /// A business key for people to read.
-    fn spelled(&self, parts: impl Iterator<Item = Value>) -> String {
+    pub fn spelled(&self, parts: impl Iterator<Item = Value>) -> String {
         let part = |part: Value| {
             [self.dialect.literal(", "), format!("COALESCE({}, '')", self.dialect.text_of(&part))]
         };

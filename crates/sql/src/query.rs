@@ -269,6 +269,11 @@ impl From<Vec<Select>> for Relation {
 }
 
 impl Relation {
+    /// Whether it selects from nothing.
+    pub fn is_constant(&self) -> bool {
+        matches!(self, Self::Selects(selects) if selects.iter().all(|select| select.from.is_empty()))
+    }
+
     pub fn columns(&self) -> Vec<String> {
         match self {
             Self::Selects(selects) => {
@@ -281,7 +286,7 @@ impl Relation {
         }
     }
 
-    pub fn text(&self, dialect: &dyn Dialect) -> String {
+    pub fn text(&self, dialect: &(impl Dialect + ?Sized)) -> String {
         match self {
             Self::Selects(selects) => {
                 selects.iter().map(Select::text).collect::<Vec<_>>().join("\nUNION ALL\n")
@@ -299,7 +304,7 @@ impl Relation {
                     format!("{function} OVER ({window}) AS {name}")
                 });
                 let columns: Vec<String> = from.columns.iter().cloned().chain(extra).collect();
-                format!("{}\nFROM {}", listed("SELECT", &columns), from.name)
+                format!("{}\nFROM {}", listed("SELECT", &columns), dialect.unaliased(&from.name))
             }
         }
     }
@@ -356,7 +361,7 @@ impl<T: Into<Relation>> From<T> for Query {
 
 impl Query {
     /// Its WITH clause and a line break, if it has steps.
-    pub fn with_clause(&self, dialect: &dyn Dialect) -> String {
+    pub fn with_clause(&self, dialect: &(impl Dialect + ?Sized)) -> String {
         let step = |(name, relation): &(String, Relation)| {
             format!("{name} AS {}", bracketed(&relation.text(dialect)))
         };
@@ -364,7 +369,7 @@ impl Query {
         if steps.is_empty() { String::new() } else { format!("WITH {}\n", steps.join(",\n")) }
     }
 
-    pub fn text(&self, dialect: &dyn Dialect) -> String {
+    pub fn text(&self, dialect: &(impl Dialect + ?Sized)) -> String {
         self.with_clause(dialect) + &self.result.text(dialect)
     }
 }

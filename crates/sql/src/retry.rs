@@ -9,13 +9,24 @@ use crate::query::{Select, Steps, ascending, exists, not_exists};
 use crate::script::{Block, Statement, Text};
 use crate::writer::Writer;
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
     pub fn retry_script(&self) -> String {
         let mut text = Text::script(
             self,
             "puts rows that were set aside back in the staged tables, for the next load.",
         );
         text.begin(true);
+        for (title, block) in self.retry_blocks() {
+            text.heading(title);
+            text.block(&block);
+        }
+        text.commit();
+        text.finish()
+    }
+
+    /// For each table whose rows can be put back, its name and how.
+    pub fn retry_blocks(&self) -> Vec<(&'a str, Block<'a>)> {
+        let mut blocks = Vec::new();
         for (index, stage) in self.plan.stages.iter().enumerate() {
             // A full feed or a query delivers its rows again by itself, and a few alone would look
             // like a whole snapshot.
@@ -24,12 +35,10 @@ impl Writer<'_> {
             if let Some(rejects) =
                 rejects.filter(|it| it.columns.iter().any(|it| matches!(it.role, Role::Source(_))))
             {
-                text.heading(&stage.full_name);
-                text.block(&self.batch(index).put_back(index, rejects));
+                blocks.push((stage.full_name.as_str(), self.batch(index).put_back(index, rejects)));
             }
         }
-        text.commit();
-        text.finish()
+        blocks
     }
 }
 
@@ -80,8 +89,12 @@ impl<'a> Batch<'_, 'a> {
         let once = fresh.first(&["dv_digest".into()], ascending(["dv_set_aside"]));
         let mut block = Block::default();
         let comment = "Take each waiting row once, unless its key has changed since: with no order, it would undo that change.";
-        let rows =
-            block.work(comment, format!("dv_retry_{}", self.layout.slug), steps.finish(once), &[]);
+        let rows = block.work(
+            comment,
+            writer.work_name(&format!("dv_retry_{}", self.layout.slug)),
+            steps.finish(once),
+            &[],
+        );
 
         let kept = self
             .stage

@@ -1,10 +1,12 @@
 //! Statements, and their text as a script.
 
+mod unit;
+
 use rustc_hash::FxHashSet;
 use vaultwright_model::Slot;
 use vaultwright_plan::{Object, Role, Table};
 
-use crate::dialect::Update;
+use crate::dialect::{Update, paragraph};
 use crate::query::{Query, Rel, Select, all_of};
 use crate::writer::Writer;
 
@@ -26,6 +28,11 @@ pub enum Statement<'a> {
         table: &'a Table,
         query: Query,
         rejects: Vec<&'a Table>,
+    },
+    /// A statement that adds rows to each of these tables. Logs how many.
+    LoadMany {
+        text: String,
+        tables: Vec<&'a Table>,
     },
     Insert {
         table: &'a Table,
@@ -65,9 +72,11 @@ impl<'a> Block<'a> {
 
 /// A script as it is being written.
 pub struct Text<'w, 'a> {
-    writer: &'w Writer<'a>,
+    pub writer: &'w Writer<'a>,
     out: String,
-    work_tables: Vec<String>,
+    /// The name and query of each.
+    work_tables: Vec<(String, String)>,
+    open: Option<unit::Open>,
     /// The tables that this script has logged rows for.
     logged: FxHashSet<&'a Object>,
 }
@@ -82,7 +91,13 @@ fn one_line(text: &str) -> String {
 
 impl<'w, 'a> Text<'w, 'a> {
     pub fn bare(writer: &'w Writer<'a>) -> Self {
-        Self { writer, out: String::new(), work_tables: Vec::new(), logged: FxHashSet::default() }
+        Self {
+            writer,
+            out: String::new(),
+            work_tables: Vec::new(),
+            open: None,
+            logged: FxHashSet::default(),
+        }
     }
 
     /// Starts with a comment that says what it is for.
@@ -117,22 +132,39 @@ impl<'w, 'a> Text<'w, 'a> {
     }
 
     pub fn plain(&mut self, statements: Vec<String>) {
-        if !statements.is_empty() {
-            self.out.push('\n');
-        }
-        self.out.extend(statements.iter().flat_map(|statement| [statement, ";\n"]));
+        self.out += &paragraph(statements);
     }
 
     pub fn begin(&mut self, locks: bool) {
-        let (writer, lock) = (self.writer, &self.writer.plan.lock);
-        let (table, turns) = (writer.name(lock), writer.column(lock, "dv_turns"));
-        let lock = locks.then(|| writer.dialect.lock(&table, &turns));
-        self.plain(writer.dialect.begin().into_iter().chain(lock).collect());
+        self.open(locks);
+        if locks {
+            self.block(&self.writer.version_guard());
+        }
     }
 
-    pub fn commit(&mut self) {
-        let work_tables = std::mem::take(&mut self.work_tables);
-        self.plain(self.writer.dialect.commit(&work_tables));
+    /// Lines of comment.
+    pub fn notes(&mut self, lines: impl IntoIterator<Item = String>) {
+        self.out.push('\n');
+        lines.into_iter().for_each(|line| self.comment(&line));
+    }
+
+    /// Writes a part for another version of the vault. `apart` may make a batch of it, which then
+    /// takes its work tables with it.
+    pub fn part_for(
+        &mut self,
+        writer: &'w Writer<'a>,
+        write: impl FnOnce(&mut Self),
+        apart: impl FnOnce(&str) -> Option<String>,
+    ) {
+        let mut part = Self::bare(writer);
+        write(&mut part);
+        match apart(&part.out) {
+            Some(batch) => self.plain(vec![batch]),
+            None => {
+                self.out += &part.out;
+                self.work_tables.extend(part.work_tables);
+            }
+        }
     }
 
     pub fn block(&mut self, block: &Block<'a>) {
@@ -156,28 +188,31 @@ impl<'w, 'a> Text<'w, 'a> {
         match statement {
             Statement::Work { name, query, keys, is_shared } => {
                 let is_shared = *is_shared && writer.shares_work;
-                self.work_tables.extend((!is_shared).then(|| name.clone()));
+                let ahead =
+                    if dialect.declares_work_ahead() { query.text(dialect) } else { String::new() };
+                self.work_tables.extend((!is_shared).then(|| (name.clone(), ahead)));
                 let analyse = dialect.analyse(name, keys).filter(|_| !keys.is_empty());
-                [dialect.work_table(name, &query.text(dialect), is_shared)]
-                    .into_iter()
-                    .chain(analyse)
-                    .collect()
+                [dialect.store(name, query, is_shared)].into_iter().chain(analyse).collect()
             }
             Statement::UsersQuery { name, text } => {
-                self.work_tables.push(name.clone());
                 // The line break ends a comment on the query's last line.
                 let query = format!("{}\n", text.trim_end().trim_end_matches(';'));
+                self.work_tables.push((name.clone(), query.clone()));
                 vec![dialect.work_table(name, &query, false)]
             }
             Statement::Load { table, query, rejects } => self.load(table, query, rejects),
+            Statement::LoadMany { text, tables } => {
+                let tally = |table: &&Table| {
+                    let target = dialect.literal(&table.object.name);
+                    let row = writer.log_row(&target, &writer.count_of_run(table, None), "0");
+                    dialect.insert(&writer.name(&writer.plan.log), &row.into())
+                };
+                [text.clone()].into_iter().chain(tables.iter().map(tally)).collect()
+            }
             Statement::Insert { table, query } => vec![dialect.insert(&writer.name(table), query)],
             Statement::Update(update) => vec![dialect.update(update)],
             Statement::Delete { table, conditions } => {
-                vec![format!(
-                    "DELETE FROM {} AS t\nWHERE {}",
-                    writer.name(table),
-                    all_of(conditions)
-                )]
+                vec![dialect.delete(&writer.name(table), &all_of(conditions))]
             }
             Statement::Guard { condition, message } => {
                 vec![dialect.guard(condition, &one_line(message))]
@@ -188,42 +223,68 @@ impl<'w, 'a> Text<'w, 'a> {
     fn load(&mut self, table: &'a Table, query: &Query, rejects: &[&Table]) -> Vec<String> {
         let (writer, dialect, log) = (self.writer, self.writer.dialect, &self.writer.plan.log);
         let target = dialect.literal(&table.object.name);
-        let count = |table: &Table, conditions: Vec<String>| {
-            let select = Select::from(writer.aliased(table, "t")).column("n", "COUNT(*)");
-            select.filter(writer.is_of_run("t", table)).filters(conditions).nested()
-        };
         let is_again = !self.logged.insert(&table.object);
-        let less_logged = |column: &'static str, count: String| {
-            let sum = format!("COALESCE(SUM({}), 0)", writer.at("l", log, column));
-            let logged = Select::from(writer.aliased(log, "l")).column("n", sum).filters([
-                format!("{} = {}", writer.at("l", log, "load_no"), writer.of_run("load_no")),
-                format!("{} = {target}", writer.at("l", log, "target")),
-            ]);
-            if is_again { format!("{count} - {}", logged.nested()) } else { count }
-        };
-        let set_aside: Vec<String> = (rejects.iter())
-            .map(|it| {
-                count(it, vec![format!("{} = {target}", writer.at("t", it, Slot::RejectTarget))])
-            })
-            .collect();
-        let set_aside = if rejects.is_empty() {
-            "0".into()
-        } else {
-            less_logged("rows_set_aside", set_aside.join(" + "))
-        };
+        let set_aside = writer.newly_set_aside(table, rejects, is_again);
         let tally = |added: String| {
             let row = writer.log_row(&target, &added, &set_aside);
             dialect.insert(&writer.name(log), &row.into())
         };
-        let insert = dialect.insert(&writer.name(table), query);
-        match dialect.insert_counting(&insert, &tally("(SELECT COUNT(*) FROM added)".into())) {
+        let name = writer.name(table);
+        if let Some(added) = dialect.row_count() {
+            return vec![dialect.insert(&name, query), tally(added.into())];
+        }
+        match dialect.insert_counting(&name, query, &tally("(SELECT COUNT(*) FROM added)".into())) {
             Some(both) => vec![both],
-            None => vec![insert, tally(less_logged("rows_added", count(table, Vec::new())))],
+            None => vec![
+                dialect.insert(&name, query),
+                tally(writer.unlogged(
+                    table,
+                    "rows_added",
+                    writer.count_of_run(table, None),
+                    is_again,
+                )),
+            ],
         }
     }
 }
 
 impl Writer<'_> {
+    fn count_of_run(&self, table: &Table, condition: Option<String>) -> String {
+        let select = Select::from(self.aliased(table, "t")).column("n", "COUNT(*)");
+        select.filter(self.is_of_run("t", table)).filters(condition).nested()
+    }
+
+    /// The count, less what the log has of it if the load has logged that table before.
+    fn unlogged(
+        &self,
+        table: &Table,
+        column: &'static str,
+        count: String,
+        is_again: bool,
+    ) -> String {
+        if !is_again {
+            return count;
+        }
+        let sum = format!("COALESCE(SUM({}), 0)", self.logged(column));
+        let logged = self.log_rows().column("n", sum).filters([
+            format!("{} = {}", self.logged("load_no"), self.of_run("load_no")),
+            format!("{} = {}", self.logged("target"), self.dialect.literal(&table.object.name)),
+        ]);
+        format!("{count} - {}", logged.nested())
+    }
+
+    /// How many rows this load has set aside for the table and not logged yet.
+    pub fn newly_set_aside(&self, table: &Table, rejects: &[&Table], is_again: bool) -> String {
+        let target = self.dialect.literal(&table.object.name);
+        let is_for_it = |it| Some(format!("{} = {target}", self.at("t", it, Slot::RejectTarget)));
+        let counts: Vec<String> =
+            rejects.iter().map(|it| self.count_of_run(it, is_for_it(it))).collect();
+        match rejects.is_empty() {
+            true => "0".into(),
+            false => self.unlogged(table, "rows_set_aside", counts.join(" + "), is_again),
+        }
+    }
+
     pub fn log_row(&self, target: &str, added: &str, set_aside: &str) -> Select {
         let select = Select::from(self.run().aliased("r"));
         let mut row = self.row(select, &self.plan.log, |column| match column.role {

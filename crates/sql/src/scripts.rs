@@ -7,16 +7,50 @@ use crate::load::Step;
 use crate::script::{Statement, Text};
 use crate::writer::{Slugs, Writer};
 
+impl<'a> Text<'_, 'a> {
+    /// All the steps as one unit, and then the load's counts.
+    pub fn load_all(&mut self, steps: &[Step<'a>]) {
+        let writer = self.writer;
+        self.begin(true);
+        for step in steps.iter().filter(|step| !step.block.0.is_empty()) {
+            self.heading(&step.title);
+            self.block(&step.block);
+        }
+        self.commit_or(|| writer.abandon_block());
+        self.plain(vec![writer.load_summary()]);
+    }
+
+    /// One step as a transaction. `clear` drops the tables that the steps share.
+    pub fn step(&mut self, steps: &[Step<'a>], index: usize, clear: &[String]) {
+        let (is_first, is_last) = (index == 0, index + 1 == steps.len());
+        self.begin(is_first);
+        self.plain(if is_first { clear.to_vec() } else { Vec::new() });
+        self.block(&steps[index].block);
+        self.plain(if is_last { clear.to_vec() } else { Vec::new() });
+        self.commit();
+        self.plain(is_last.then(|| self.writer.load_summary()).into_iter().collect());
+    }
+
+    pub fn abandon(&mut self, clear: &[String]) {
+        self.break_lease();
+        self.begin(true);
+        self.block(&self.writer.abandon_block());
+        self.plain(clear.to_vec());
+        self.commit();
+    }
+}
+
 impl<'a> Writer<'a> {
     pub fn load_script(&self, purpose: &str, steps: &[Step<'a>]) -> String {
         let mut text = Text::script(self, purpose);
-        text.begin(true);
-        for step in steps.iter().filter(|step| !step.block.0.is_empty()) {
-            text.heading(&step.title);
-            text.block(&step.block);
-        }
-        text.commit();
-        text.plain(vec![self.load_summary()]);
+        text.load_all(steps);
+        text.finish()
+    }
+
+    pub fn abandon_script(&self, clear: &[String]) -> String {
+        let purpose = "removes a load that was cut off. Never run it while a load is running.";
+        let mut text = Text::script(self, purpose);
+        text.abandon(clear);
         text.finish()
     }
 
@@ -28,7 +62,7 @@ impl<'a> Writer<'a> {
         sources.dedup();
         let mut slugs = Slugs::default();
         let script = |source: &str| {
-            let steps = self.load_steps(|stage| stages[stage].source == source);
+            let steps = self.whole_load(|stage| stages[stage].source == source);
             let text = self
                 .load_script(&format!("loads the source {source} alone, all or nothing."), &steps);
             Script { name: format!("by_source/load_{}.sql", slugs.claim(source)), text }
@@ -36,34 +70,33 @@ impl<'a> Writer<'a> {
         sources.into_iter().map(script).collect()
     }
 
-    /// A file for each step, and the list of what each one needs.
-    pub fn step_scripts(&self) -> Vec<Script> {
-        let steps = self.load_steps(|_| true);
-        let shared =
-            steps.iter().flat_map(|step| &step.block.0).filter_map(
-                |(_, statement)| match statement {
-                    Statement::Work { name, is_shared: true, .. } => {
-                        Some(format!("DROP TABLE IF EXISTS {name}"))
-                    }
-                    _ => None,
-                },
-            );
-        let clear: Vec<String> = shared.collect();
+    pub fn drop_shared(&self, steps: &[Step<'a>]) -> Vec<String> {
+        let drop = |(_, statement): &(String, Statement<'_>)| match statement {
+            Statement::Work { name, is_shared: true, .. } => {
+                Some(format!("DROP TABLE IF EXISTS {name}"))
+            }
+            _ => None,
+        };
+        steps.iter().flat_map(|step| &step.block.0).filter_map(drop).collect()
+    }
+
+    /// A file for each step, the list of what each one needs, and the way out of a failed one.
+    pub fn step_scripts(mut self) -> Vec<Script> {
+        self.shares_work = true;
+        let steps = self.whole_load(|_| true);
+        let clear = self.drop_shared(&steps);
         let file = |step: &Step<'_>| format!("{}.sql", step.name);
         let mut scripts = Vec::new();
         for (index, step) in steps.iter().enumerate() {
-            let (is_first, is_last) = (index == 0, index + 1 == steps.len());
             let mut text =
-                Text::new(self, &format!("{}. One step of a load; see steps.json.", step.title));
+                Text::new(&self, &format!("{}. One step of a load; see steps.json.", step.title));
             text.plain(self.dialect.preamble(&[]));
-            text.begin(is_first);
-            text.plain(if is_first { clear.clone() } else { Vec::new() });
-            text.block(&step.block);
-            text.plain(if is_last { clear.clone() } else { Vec::new() });
-            text.commit();
-            text.plain(is_last.then(|| self.load_summary()).into_iter().collect());
+            text.step(&steps, index, &clear);
             scripts.push(Script { name: format!("steps/{}", file(step)), text: text.finish() });
         }
+        self.shares_work = false;
+        scripts
+            .push(Script { name: "steps/abandon.sql".into(), text: self.abandon_script(&clear) });
         let listed = |step: &Step<'_>| {
             let needs: Vec<&str> =
                 step.needs.iter().map(|need| steps[*need].name.as_str()).collect();

@@ -22,13 +22,26 @@ impl<'a> Shape<'_, 'a> {
             .distinct()
             .column(KEY, self.at(Role::Key))
             .filter(self.writer.is_of_run("t", self.table));
-        let name = format!("dv_touched_{}", self.writer.slug(self.table));
+        let name = self.writer.work_name(&format!("dv_touched_{}", self.writer.slug(self.table)));
         block.work(
             "Find the keys that this load has rows for.",
             name,
             touched.into(),
             &[KEY.into()],
         )
+    }
+
+    /// The keys whose upkeep must be done again once this load's rows are gone. With no transaction
+    /// an earlier attempt may have removed some of those rows, so there it is every key.
+    pub fn keys_to_mend(&self, block: &mut Block<'a>) -> Rel {
+        let (writer, parent) = (self.writer, self.writer.plan.table(self.satellite.parent));
+        if writer.dialect.tables_per_transaction().is_none() {
+            return self.touched_keys(block);
+        }
+        let keys = Select::from(writer.aliased(parent, "p"))
+            .column(KEY, writer.at("p", parent, Role::Key));
+        let name = writer.work_name(&format!("dv_touched_{}", writer.slug(self.table)));
+        block.work("Take every key, so that this is safe to run again.", name, keys.into(), &[])
     }
 
     pub fn upkeep(&self, block: &mut Block<'a>, touched: &Rel) {
@@ -133,7 +146,7 @@ impl<'a> Shape<'_, 'a> {
                 &format!("v.{KEY} IS NULL"),
             ));
         }
-        let name = format!("dv_periods_{}", writer.slug(self.table));
+        let name = self.writer.work_name(&format!("dv_periods_{}", writer.slug(self.table)));
         let periods = block.work(
             "Work out the periods that changed.",
             name,
@@ -183,7 +196,7 @@ impl<'a> Shape<'_, 'a> {
             .select("k")
             .keep("v", &names)
             .left_join(&last.aliased("v"), &[format!("v.{KEY} = k.{KEY}")]);
-        let name = format!("dv_values_{}", writer.slug(self.table));
+        let name = self.writer.work_name(&format!("dv_values_{}", writer.slug(self.table)));
         let values = block.work("Find their present values.", name, steps.finish(values), &[]);
         block.add(
             "Show them in the reference table.",

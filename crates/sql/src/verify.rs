@@ -1,11 +1,11 @@
 //! `verify.sql`: one query, with a row for each invariant that is broken.
 
 use vaultwright_model::Slot;
-use vaultwright_plan::{Parent, Role, Satellite, Table};
+use vaultwright_plan::{Object, Parent, Role, Satellite, Table};
 
 use crate::digest::{KeyValue, KeyValues};
 use crate::load::key_part_columns;
-use crate::query::{Query, Select, Steps, all_of, bracketed, exists, flag, not_exists};
+use crate::query::{Query, Select, Steps, all_of, bracketed, flag, not_exists};
 use crate::script::Text;
 use crate::writer::Writer;
 
@@ -13,22 +13,37 @@ use crate::writer::Writer;
 const UNION_SIZE: usize = 40;
 
 /// Joins any number of selects into one query.
-pub fn union(mut steps: Steps, mut selects: Vec<Select>) -> Query {
+pub fn union(steps: Steps, mut selects: Vec<Select>) -> Query {
     while selects.len() > UNION_SIZE {
-        let parts =
-            selects.chunks(UNION_SIZE).map(|chunk| steps.add("part", chunk.to_vec()).select("p"));
-        selects = parts.collect();
+        // Named steps, or parts that a planner may merge again, take PostgreSQL quadratic time.
+        let part = |chunk: &[Select]| {
+            let texts: Vec<String> = chunk.iter().map(Select::text).collect();
+            let names: Vec<String> =
+                chunk[0].columns.iter().map(|(name, _)| name.clone()).collect();
+            let part = bracketed(&texts.join("\nUNION ALL\n"));
+            Select::from(format!("{part} p")).distinct().keep("p", &names)
+        };
+        selects = selects.chunks(UNION_SIZE).map(part).collect();
     }
     steps.finish(selects)
 }
 
 struct Checks<'w, 'a> {
     writer: &'w Writer<'a>,
-    selects: Vec<Select>,
+    selects: Vec<(Object, Select)>,
 }
 
 impl Writer<'_> {
     pub fn verify_script(&self) -> String {
+        let selects = self.verify_selects().into_iter().map(|(_, select)| select).collect();
+        let mut text =
+            Text::new(self, "gives a row for each broken invariant, so none for a sound vault.");
+        text.plain(vec![union(Steps::default(), selects).text(self.dialect)]);
+        text.finish()
+    }
+
+    /// Every check, with the table that it is about. Those of one table stand together.
+    pub fn verify_selects(&self) -> Vec<(Object, Select)> {
         let mut checks = Checks { writer: self, selects: Vec::new() };
         let log = &self.plan.log;
         let dates = self.log_rows().filter(format!("{} IS NULL", self.logged("backed_out_dts")));
@@ -40,10 +55,7 @@ impl Writer<'_> {
         );
         self.plan.parents().for_each(|parent| checks.parent(parent));
         self.plan.satellites.iter().for_each(|satellite| checks.satellite(satellite));
-        let mut text =
-            Text::new(self, "gives a row for each broken invariant, so none for a sound vault.");
-        text.plain(vec![union(Steps::default(), checks.selects).text(self.dialect)]);
-        text.finish()
+        checks.selects
     }
 
     /// The stored business keys behind the row `alias` of a hub or link, joined to `select`.
@@ -95,7 +107,7 @@ impl<'a> Checks<'_, 'a> {
         let named = counted
             .column("table_name", dialect.literal(&table.object.name))
             .column("problem", dialect.literal(problem));
-        self.selects.push(named.column("cases", cases));
+        self.selects.push((table.object.clone(), named.column("cases", cases)));
     }
 
     fn from(&self, table: &Table) -> Select {
@@ -225,7 +237,7 @@ impl<'a> Checks<'_, 'a> {
         self.rows(
             shape.table,
             "periods overlap",
-            real.clone().filter(exists(&writer.aliased(shape.table, "o"), &overlaps)),
+            real.clone().join(&writer.aliased(shape.table, "o"), &overlaps),
         );
 
         let unit = shape.unit_columns().into_iter().map(|(role, _)| shape.at(role)).collect();

@@ -21,6 +21,7 @@ pub struct Writer<'a> {
     /// Whether steps run in sessions of their own, so that the staged batch must be in real tables.
     pub shares_work: bool,
     slugs: FxHashMap<&'a Object, String>,
+    pub fingerprint: std::cell::OnceCell<String>,
 }
 
 /// Hands out plain, short names, each once.
@@ -36,7 +37,10 @@ impl Slugs {
         let plain = |letter: char| {
             if letter.is_ascii_alphanumeric() { letter.to_ascii_lowercase() } else { '_' }
         };
-        let wanted: String = name.chars().take(SLUG_LENGTH).map(plain).collect();
+        // It may start an unquoted name, which a digit cannot.
+        let lead = name.starts_with(|first: char| first.is_ascii_digit()).then_some('n');
+        let wanted: String =
+            lead.into_iter().chain(name.chars()).take(SLUG_LENGTH).map(plain).collect();
         let slug = String::from(Model::unused_among(&wanted, |slug| self.0.contains(slug)));
         self.0.insert(slug.clone());
         slug
@@ -58,6 +62,7 @@ impl<'a> Writer<'a> {
             stages: StageLayout::all(plan, dialect),
             shares_work: false,
             slugs,
+            fingerprint: Default::default(),
         }
     }
 
@@ -84,8 +89,35 @@ impl<'a> Writer<'a> {
             true => {
                 self.dialect.object(&Object { name: name.into(), ..self.plan.log.object.clone() })
             }
-            false => name.into(),
+            false => self.work_name(name),
         }
+    }
+
+    /// How statements refer to a work table that ends with its transaction.
+    pub fn work_name(&self, name: &str) -> String {
+        self.dialect.work_name(name, &self.plan.log.object)
+    }
+
+    pub fn has_hex_digests(&self) -> bool {
+        self.dialect.digest_form(&self.plan.settings) == DigestForm::Hex
+    }
+
+    /// The value in another type that can hold it. A length is checked, never applied.
+    pub fn stored_as(&self, value: Value, data_type: DataType) -> Value {
+        let dialect = self.dialect;
+        let sql = match (value.data_type, data_type) {
+            (given, wanted) if given == wanted => value.sql,
+            (DataType::Float, _) => dialect.bytewise(&dialect.float_text(&value.sql)),
+            (DataType::Text(_), _) => value.sql,
+            (_, DataType::Text(_)) => dialect.bytewise(&format!("({})", dialect.text_of(&value))),
+            (_, wanted) => dialect.cast(&value.sql, wanted),
+        };
+        Value::new(sql, data_type)
+    }
+
+    /// A row of constants, which may have a filter.
+    pub fn constants(&self) -> Select {
+        self.dialect.one_row().map(Select::from).unwrap_or_default()
     }
 
     /// The name of a column that the table is known to have.
@@ -101,7 +133,7 @@ impl<'a> Writer<'a> {
     pub fn value(&self, alias: &str, column: &Column) -> Value {
         let data_type = match column.column_type {
             ColumnType::Data(data_type) => data_type,
-            ColumnType::Digest if self.plan.settings.digests == DigestForm::Hex => DataType::TEXT,
+            ColumnType::Digest if self.has_hex_digests() => DataType::TEXT,
             ColumnType::Digest => DataType::Binary,
         };
         let sql = format!("{alias}.{}", self.dialect.quote(&column.name));
@@ -112,7 +144,7 @@ impl<'a> Writer<'a> {
     pub fn exact_value(&self, alias: &str, column: &Column) -> Value {
         let value = self.value(alias, column);
         match value.data_type {
-            DataType::Text(_) => Value::new(self.dialect.bytewise(&value.sql), value.data_type),
+            DataType::Text(_) => Value::new(self.dialect.exact_text(&value.sql), value.data_type),
             _ => value,
         }
     }

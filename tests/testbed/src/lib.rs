@@ -1,6 +1,9 @@
 //! Throwaway databases, driven through each platform's own client as a user would drive them.
 
 mod cells;
+mod emulator;
+
+pub use emulator::{EMULATED, generated};
 
 use std::io::{Seek, Write};
 use std::process::Command;
@@ -25,6 +28,7 @@ pub struct Database(Place);
 enum Place {
     Postgres { name: String },
     Duckdb { folder: TempDir },
+    Emulated { target: Target, number: usize },
 }
 
 impl Database {
@@ -38,6 +42,9 @@ impl Database {
                 Place::Postgres { name }
             }
             Target::Duckdb => Place::Duckdb { folder: TempDir::new().expect("a temporary folder") },
+            _ if *EMULATED == Some(target) => {
+                Place::Emulated { target, number: COUNT.fetch_add(1, Ordering::Relaxed) }
+            }
             other => panic!("{} does not run here", other.title()),
         })
     }
@@ -46,6 +53,7 @@ impl Database {
         match self.0 {
             Place::Postgres { .. } => Target::Postgres,
             Place::Duckdb { .. } => Target::Duckdb,
+            Place::Emulated { target, .. } => target,
         }
     }
 
@@ -53,6 +61,7 @@ impl Database {
     pub fn client(&self) -> Command {
         match &self.0 {
             Place::Postgres { name } => POSTGRES.psql(name),
+            Place::Emulated { .. } => panic!("an emulator has no client"),
             Place::Duckdb { folder } => {
                 let session = format!(
                     "set autoinstall_known_extensions = false; set TimeZone = '{TIME_ZONE}'"
@@ -67,6 +76,9 @@ impl Database {
 
     /// Runs the script in a session of its own: what it printed, or the error that stopped it.
     pub fn run(&self, sql: &str) -> Result<String, String> {
+        if let Place::Emulated { number, .. } = self.0 {
+            return emulator::run(number, sql).map(|rows| format!("{rows:?}"));
+        }
         let mut script = tempfile::tempfile().expect("a temporary file");
         script.write_all(sql.as_bytes()).and_then(|()| script.rewind()).expect("room for a script");
         output(self.client().stdin(script)).map_err(|error| format!("{error:#}"))
@@ -76,8 +88,12 @@ impl Database {
     /// `false`, `2024-01-31 13:05:00.5`, and a zoned timestamp in UTC with `+00`.
     #[track_caller]
     pub fn query(&self, sql: &str) -> Vec<Vec<Option<String>>> {
-        match self.run(&cells::script(self.target(), sql)) {
-            Ok(printed) => cells::read(&printed),
+        let rows = match self.0 {
+            Place::Emulated { number, .. } => emulator::run(number, sql),
+            _ => self.run(&cells::script(self.target(), sql)).map(|printed| cells::read(&printed)),
+        };
+        match rows {
+            Ok(rows) => rows,
             Err(error) => panic!("{error}\nin:\n{sql}"),
         }
     }

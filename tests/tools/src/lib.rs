@@ -28,6 +28,11 @@ pub fn search_path() -> OsString {
         .expect("the cache's path holds no separator")
 }
 
+/// A program of the Python environment of that name in the cache.
+pub fn python_program(environment: &str, program: &str) -> PathBuf {
+    cache().join(environment).join(if cfg!(windows) { "Scripts" } else { "bin" }).join(program)
+}
+
 pub fn find(tool: &str) -> Option<PathBuf> {
     which::which_in(tool, Some(search_path()), ".").ok()
 }

@@ -46,28 +46,43 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
         let columns = table.columns.iter().map(|it| (Place::Column, &it.name));
         for (place, name) in names.into_iter().chain(columns) {
             if name.len() > most && name.chars().count() > most {
-                report(subject, format!("`{name}` has more than the {most} characters that {title} allows."));
+                report(
+                    subject,
+                    format!("`{name}` has more than the {most} characters that {title} allows."),
+                );
             } else if let Some(mark) = forbidden_in(name, place, target) {
-                report(subject, format!("On {title} such a name cannot hold `{mark}`, as `{name}` does."));
+                report(
+                    subject,
+                    format!("On {title} such a name cannot hold `{mark}`, as `{name}` does."),
+                );
             }
         }
     }
     for stage in plan.stages.iter().filter(|stage| stage.is_used) {
         let (owner, name) = (Some(stage.owner), &stage.full_name);
         let zone = stage.time_zone.as_ref().filter(|zone| windows_zone(zone).is_none());
-        let has_steps = |query: &Name| query.trim_start().get(..4).is_some_and(|it| it.eq_ignore_ascii_case("with"));
+        let has_steps = |query: &Name| {
+            query.trim_start().get(..4).is_some_and(|it| it.eq_ignore_ascii_case("with"))
+        };
         let order = || stage.ordered_by.iter().chain(&stage.batch).map(|it| &stage.columns[*it]);
         match (target, zone) {
             (SqlServer, Some(zone)) => report(
                 owner,
-                format!("SQL Server's name for the time zone `{zone}` is not known. Stage the times of `{name}` as timestamptz."),
+                format!(
+                    "SQL Server's name for the time zone `{zone}` is not known. Stage the times of `{name}` as timestamptz."
+                ),
             ),
             (SqlServer, _) if stage.query.as_ref().is_some_and(has_steps) => report(
                 owner,
-                format!("SQL Server cannot store a query that starts with WITH. Put that of `{name}` in a view, and select from it."),
+                format!(
+                    "SQL Server cannot store a query that starts with WITH. Put that of `{name}` in a view, and select from it."
+                ),
             ),
             (BigQuery, _) if order().any(|it| it.data_type == DataType::Float) => {
-                report(owner, format!("BigQuery cannot group rows by a float, so none can order `{name}`."));
+                report(
+                    owner,
+                    format!("BigQuery cannot group rows by a float, so none can order `{name}`."),
+                );
             }
             _ => {}
         }
@@ -89,8 +104,12 @@ fn forbidden_in(name: &str, place: Place, target: Target) -> Option<&str> {
         (Target::Databricks, Place::Column) => name.matches("${").next(),
         (Target::Databricks, _) => name.matches("${").next().or(first(&|it| " ./".contains(it))),
         (Target::BigQuery, Place::Schema) => first(&|it| !it.is_ascii_alphanumeric() && it != '_'),
-        (Target::BigQuery, Place::Table) => first(&|it| !it.is_alphanumeric() && !"_- ".contains(it)),
-        (Target::BigQuery, Place::Column) => first(&|it| !it.is_alphanumeric() && !"_- &%=+:'<>#|".contains(it)),
+        (Target::BigQuery, Place::Table) => {
+            first(&|it| !it.is_alphanumeric() && !"_- ".contains(it))
+        }
+        (Target::BigQuery, Place::Column) => {
+            first(&|it| !it.is_alphanumeric() && !"_- &%=+:'<>#|".contains(it))
+        }
         _ => None,
     }
 }
@@ -110,14 +129,22 @@ fn recipe_obstacle(recipe: &Recipe, target: Target) -> Option<String> {
     let has_portable_marks = rules.escaping == Escaping::Tilde
         && (&rules.delimiter, &rules.null_marker, &rules.binary_prefix)
             == (&portable.delimiter, &portable.null_marker, &portable.binary_prefix);
-    let folds_all_letters = [rules.key_case, rules.hashdiff_case].iter().any(|it| matches!(it, Case::Upper | Case::Lower));
+    let folds_all_letters = [rules.key_case, rules.hashdiff_case]
+        .iter()
+        .any(|it| matches!(it, Case::Upper | Case::Lower));
     let is_sql_server = target == Target::SqlServer;
     let obstacles = [
         (rules.escaping == Escaping::Datavault4dbt, "escapes as datavault4dbt does"),
-        (rules.drop_trailing_nulls && !has_portable_marks, "drops last NULLs with marks or escapes of its own"),
+        (
+            rules.drop_trailing_nulls && !has_portable_marks,
+            "drops last NULLs with marks or escapes of its own",
+        ),
         (rules.encoding == Encoding::Utf16 && !is_sql_server, "hashes UTF-16"),
         (folds_all_letters && !is_sql_server, "changes the case of letters beyond a-z"),
-        (rules.decimals == Decimals::Scaled && target == Target::BigQuery, "keeps a decimal's last zeros"),
+        (
+            rules.decimals == Decimals::Scaled && target == Target::BigQuery,
+            "keeps a decimal's last zeros",
+        ),
     ];
     let (_, what) = obstacles.into_iter().find(|(holds, _)| *holds)?;
     Some(format!("There is no {title} SQL for a recipe that {what}."))

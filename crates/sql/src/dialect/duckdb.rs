@@ -2,8 +2,9 @@
 
 use vaultwright_model::{Algorithm, DataType};
 
-use super::{Dialect, Parameter, Value, plain_insert};
-use crate::query::{Query, hanging};
+use super::parts::{truth_text, without_last_zeros};
+use super::{Dialect, Parameter, Value};
+use crate::query::hanging;
 
 pub struct DuckDb;
 
@@ -71,9 +72,9 @@ impl Dialect for DuckDb {
             DataType::Decimal { precision, scale } => {
                 // With no room for a whole part, DuckDB prints none: `.50`.
                 let text = if precision == scale { self.replace(&text, ".", "0.") } else { text };
-                self.trim_end(&self.trim_end(&text, "0"), ".")
+                without_last_zeros(self, &text)
             }
-            DataType::Boolean => format!("CASE WHEN {sql} THEN '1' WHEN NOT {sql} THEN '0' END"),
+            DataType::Boolean => truth_text(sql),
             DataType::Date => format!("strftime({sql}, '%Y-%m-%d')"),
             DataType::Time => format!(
                 "substr({text} || CASE WHEN contains({text}, '.') THEN '' ELSE '.' END || '000000', 1, 15)"
@@ -144,6 +145,18 @@ impl Dialect for DuckDb {
         )
     }
 
+    fn add_ticks(&self, value: &Value, ticks: i32) -> String {
+        let (sql, sign, count) = (&value.sql, if ticks < 0 { '-' } else { '+' }, ticks.abs());
+        match value.data_type {
+            DataType::Date => format!("{sql} {sign} {count}"),
+            // Arithmetic on this type needs an extension. Only infinity has no epoch.
+            DataType::TimestampTz => format!(
+                "COALESCE(CAST(CAST(make_timestamp(epoch_us({sql}) {sign} {count}) AS varchar) || '+00' AS timestamptz), {sql})"
+            ),
+            _ => format!("{sql} {sign} INTERVAL '{count} microsecond'"),
+        }
+    }
+
     fn has_qualify(&self) -> bool {
         true
     }
@@ -188,10 +201,6 @@ impl Dialect for DuckDb {
 
     fn work_table(&self, name: &str, query: &str, is_shared: bool) -> String {
         format!("CREATE {}TABLE {name} AS\n{query}", if is_shared { "" } else { "TEMP " })
-    }
-
-    fn insert(&self, table: &str, query: &Query) -> String {
-        plain_insert(self, table, query)
     }
 
     fn guard(&self, condition: &str, message: &str) -> String {

@@ -1,18 +1,35 @@
 //! How platforms differ. The defaults are standard SQL, and a dialect states only its departures.
 //! Names reach SQL through [`Dialect::quote`] alone, and text through [`Dialect::literal`].
 
+pub mod alter;
+mod bigquery;
+mod databricks;
 mod duckdb;
+mod parts;
 mod postgres;
+mod sas;
+mod snowflake;
+mod sqlserver;
+mod unit;
+
+pub use parts::paragraph;
+pub use sqlserver::procedure_scripts;
+pub use unit::{Definition, KeyKind, Lease, TURN, Transaction};
 
 use vaultwright_model::{Algorithm, DataType, DigestForm, Settings, Target};
-use vaultwright_plan::Object;
+use vaultwright_plan::{Object, Table};
 
 use crate::query::{Order, Query, Rel, bracketed, listed, window, wrapped};
 
 pub fn of(target: Target) -> &'static dyn Dialect {
     match target {
         Target::Postgres => &postgres::Postgres,
-        _ => &duckdb::DuckDb,
+        Target::Duckdb => &duckdb::DuckDb,
+        Target::SqlServer => &sqlserver::SqlServer { has_arguments: false },
+        Target::Snowflake => &snowflake::Snowflake,
+        Target::BigQuery => &bigquery::BigQuery,
+        Target::Databricks => &databricks::Databricks,
+        Target::Sas => &sas::Sas,
     }
 }
 
@@ -38,6 +55,8 @@ pub enum Parameter {
 }
 
 impl Parameter {
+    pub const ALL: [Self; 3] = [Self::LoadDate, Self::LoadId, Self::AllowMassDelete];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::LoadDate => "load_date",
@@ -63,10 +82,15 @@ pub trait Dialect {
     fn reserved_words(&self) -> &'static str;
 
     fn quote(&self, name: &str) -> String {
-        let is_plain = name.starts_with(|first: char| !first.is_ascii_digit())
-            && name.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+        let is_bare = name.starts_with(|first: char| !first.is_ascii_digit())
+            && parts::is_plain(name)
             && !self.is_reserved(name);
-        if is_plain { name.into() } else { format!("\"{}\"", name.replace('"', "\"\"")) }
+        if is_bare { name.into() } else { self.delimit(name) }
+    }
+
+    /// The name in quotes.
+    fn delimit(&self, name: &str) -> String {
+        format!("\"{}\"", name.replace('"', "\"\""))
     }
 
     fn is_reserved(&self, word: &str) -> bool {
@@ -93,7 +117,7 @@ pub trait Dialect {
 
     /// A date or timestamp from its ISO text, in UTC.
     fn moment(&self, iso: &str, data_type: DataType) -> String {
-        let zone = if data_type == DataType::TimestampTz { "+00" } else { "" };
+        let zone = if data_type == DataType::TimestampTz { "+00:00" } else { "" };
         self.cast(&format!("'{iso}{zone}'"), data_type)
     }
 
@@ -107,6 +131,18 @@ pub trait Dialect {
         self.type_name(DataType::Binary)
     }
 
+    /// In a definition. Text that loads compare or sort by does so by its bytes, whatever the
+    /// database's collation.
+    fn column_type(&self, data_type: DataType, is_compared: bool) -> String {
+        let name = self.type_name(data_type);
+        if is_compared { self.bytewise(&name) } else { name }
+    }
+
+    /// NULL where the text is no such value.
+    fn try_cast(&self, text: &str, data_type: DataType) -> String {
+        format!("TRY_{}", self.cast(text, data_type))
+    }
+
     fn cast(&self, sql: &str, data_type: DataType) -> String {
         format!("CAST({sql} AS {})", self.type_name(data_type))
     }
@@ -116,6 +152,19 @@ pub trait Dialect {
         format!("{sql} COLLATE \"C\"")
     }
 
+    /// A staged column, of whatever type and collation, as the type that the model declares.
+    fn read_as(&self, sql: &str, data_type: DataType) -> String {
+        match data_type {
+            DataType::Text(_) => self.bytewise(&self.cast(sql, DataType::TEXT)),
+            _ => self.cast(sql, data_type),
+        }
+    }
+
+    /// A text column of the vault, ready to be compared or hashed.
+    fn exact_text(&self, sql: &str) -> String {
+        self.bytewise(sql)
+    }
+
     /// A condition: reading this staged column as its declared type would cut or round it.
     fn would_round(&self, column: &Value) -> Option<String>;
 
@@ -123,6 +172,11 @@ pub trait Dialect {
 
     /// A value's text under the portable recipe; for a float or JSON, an exact form of it.
     fn text_of(&self, value: &Value) -> String;
+
+    /// A float in digits, enough of them to give it back.
+    fn float_text(&self, sql: &str) -> String {
+        self.cast(sql, DataType::TEXT)
+    }
 
     /// NULL if any part is.
     fn concat(&self, parts: &[String]) -> String {
@@ -157,6 +211,11 @@ pub trait Dialect {
         format!("NULLIF({text}, '')")
     }
 
+    /// What to compare in place of the text, so that the spaces at its end count.
+    fn with_its_spaces(&self, text: &str) -> String {
+        text.into()
+    }
+
     fn replace_first(&self, text: &str, old: &str, new: &str) -> String {
         let (old, new) = (self.literal(&pattern(old)), self.literal(&new.replace('\\', "\\\\")));
         format!("regexp_replace({text}, {old}, {new})")
@@ -168,7 +227,9 @@ pub trait Dialect {
     }
 
     /// Of all letters, as the dbt packages get it on this platform.
-    fn upper(&self, text: &str) -> String;
+    fn upper(&self, text: &str) -> String {
+        format!("upper({text})")
+    }
 
     fn lower(&self, text: &str) -> String {
         format!("lower({text})")
@@ -189,6 +250,16 @@ pub trait Dialect {
             Some(length) => format!("substr({text}, {start}, {length})"),
             None => format!("substr({text}, {start})"),
         }
+    }
+
+    /// As [`Dialect::substring`], for text that may hold any character.
+    fn characters(&self, text: &str, start: u32, length: Option<u32>) -> String {
+        self.substring(text, start, length)
+    }
+
+    /// If not, [`Dialect::matches`] takes only a pattern of LIKE, with classes in brackets.
+    fn has_regex(&self) -> bool {
+        true
     }
 
     /// A condition: the whole text matches the regular expression.
@@ -222,8 +293,11 @@ pub trait Dialect {
     /// The digest of the text's UTF-8, as bytes.
     fn digest(&self, algorithm: Algorithm, text: &str) -> String;
 
-    /// The digest of the text's little-endian UTF-16, as bytes.
-    fn digest_of_utf16(&self, algorithm: Algorithm, text: &str) -> String;
+    /// The digest of the text's little-endian UTF-16, as bytes. Where a platform has none, the
+    /// recipe is refused before export, and a preview shows NULL.
+    fn digest_of_utf16(&self, _algorithm: Algorithm, _text: &str) -> String {
+        self.cast("NULL", DataType::Binary)
+    }
 
     /// Bytes as upper-case hex.
     fn hex(&self, bytes: &str) -> String;
@@ -253,7 +327,7 @@ pub trait Dialect {
     /// A date or timestamp from ISO text whose fields are in range, or NULL if its month is too
     /// short for its day.
     fn date_if_real(&self, iso: &str, data_type: DataType) -> String {
-        format!("TRY_CAST({iso} AS {})", self.type_name(data_type))
+        self.try_cast(iso, data_type)
     }
 
     // Queries
@@ -263,7 +337,7 @@ pub trait Dialect {
         let rank = format!("ROW_NUMBER() OVER ({})", window(group, order));
         let columns = listed("SELECT", &from.columns);
         if self.has_qualify() {
-            return format!("{columns}\nFROM {}\nQUALIFY {rank} = 1", from.name);
+            return format!("{columns}\nFROM {}\nQUALIFY {rank} = 1", self.unaliased(&from.name));
         }
         let ranked = format!("SELECT r.*, {rank} AS dv_rank\nFROM {} r", from.name);
         format!("{columns}\nFROM {} ranked\nWHERE dv_rank = 1", bracketed(&ranked))
@@ -271,6 +345,21 @@ pub trait Dialect {
 
     fn has_qualify(&self) -> bool {
         false
+    }
+
+    /// A table in a FROM clause whose columns are named with no alias.
+    fn unaliased(&self, name: &str) -> String {
+        name.into()
+    }
+
+    /// What to select constants from, where a WHERE needs a FROM.
+    fn one_row(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether comparing a satellite's columns is exact, and cheaper than hashing each row.
+    fn compares_columns(&self) -> bool {
+        true
     }
 
     /// Whether a key's newest row is best found by one probe of an index.
@@ -281,7 +370,9 @@ pub trait Dialect {
     // Definitions
 
     /// Starts every script that is more than one query.
-    fn preamble(&self, schemas: &[&str]) -> Vec<String>;
+    fn preamble(&self, _schemas: &[&str]) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Whether keys are enforced, and indexes worth having, beyond a table's unique key.
     fn uses_indexes(&self) -> bool {
@@ -294,11 +385,88 @@ pub trait Dialect {
         format!("CREATE SCHEMA IF NOT EXISTS {}", names.join("."))
     }
 
+    /// A key's clause in a definition. `None` where the platform has no such key.
+    fn key(&self, kind: KeyKind, columns: &str) -> Option<String> {
+        let kind = if kind == KeyKind::Primary { "PRIMARY KEY" } else { "UNIQUE" };
+        Some(format!("{kind} ({columns})"))
+    }
+
+    fn enforces_keys(&self) -> bool {
+        true
+    }
+
+    /// Ends the definition of a column that is not required.
+    fn may_be_null(&self) -> &'static str {
+        ""
+    }
+
+    fn create_table(&self, Definition { table, body, .. }: &Definition<'_>) -> String {
+        format!("CREATE TABLE IF NOT EXISTS {} {body}", self.object(&table.object))
+    }
+
+    fn create_index(&self, name: &str, table: &str, columns: &str) -> String {
+        format!("CREATE INDEX IF NOT EXISTS {name} ON {table} ({columns})")
+    }
+
+    fn create_view(&self, view: &Table, query: &str) -> String {
+        format!("CREATE OR REPLACE VIEW {} AS\n{query}", self.object(&view.object))
+    }
+
+    /// A description as the end of a column's definition, where it goes there.
+    fn described(&self, _text: &str) -> String {
+        String::new()
+    }
+
+    /// Describes a `TABLE` or `VIEW`, or one of its columns, where that is a statement of its own.
+    fn describe(
+        &self,
+        kind: &str,
+        of: &Object,
+        column: Option<&str>,
+        text: &str,
+    ) -> Option<String> {
+        let name = self.object(of);
+        Some(match column {
+            Some(column) => {
+                self.comment_on("COLUMN", &format!("{name}.{}", self.quote(column)), text)
+            }
+            None => self.comment_on(kind, &name, text),
+        })
+    }
+
     fn comment_on(&self, kind: &str, name: &str, text: &str) -> String {
         format!("COMMENT ON {kind} {name} IS {}", self.literal(text))
     }
 
     // Loading
+
+    /// Whether a load can run as steps in sessions of their own. That takes transactions which can
+    /// create and drop tables.
+    fn has_steps(&self) -> bool {
+        true
+    }
+
+    /// Whether a query waits for rows that another transaction has not committed yet.
+    fn readers_wait(&self) -> bool {
+        false
+    }
+
+    /// The most tables that one transaction may change.
+    fn tables_per_transaction(&self) -> Option<usize> {
+        None
+    }
+
+    /// As a part of a script.
+    fn transaction(&self, transaction: &Transaction) -> String {
+        paragraph(self.begin().iter().chain(&transaction.lock))
+            + &transaction.body
+            + &paragraph(self.commit(&transaction.work_tables()))
+    }
+
+    /// Takes the place of a transaction that would change too many tables.
+    fn lease(&self, _lease: &Lease) -> String {
+        unreachable!("a dialect that limits its transactions writes a lease")
+    }
 
     fn begin(&self) -> Vec<String> {
         vec!["BEGIN".into()]
@@ -306,35 +474,67 @@ pub trait Dialect {
 
     /// Makes any other transaction that does the same wait, or else fail, until this one ends.
     fn lock(&self, table: &str, counter: &str) -> String {
-        format!("UPDATE {table} SET {counter} = {counter} + 1")
+        format!("UPDATE {table} SET {counter} = {counter} + 1 WHERE {counter} >= 0")
     }
 
     /// Ends the transaction, and with it these work tables.
-    fn commit(&self, work_tables: &[String]) -> Vec<String>;
+    fn commit(&self, _work_tables: &[String]) -> Vec<String> {
+        vec!["COMMIT".into()]
+    }
+
+    /// How statements refer to the work table of that name. `log` tells where the vault is.
+    fn work_name(&self, name: &str, _log: &Object) -> String {
+        name.into()
+    }
 
     /// Stores a query's rows until the transaction ends or, if shared, until it is dropped.
     fn work_table(&self, name: &str, query: &str, is_shared: bool) -> String;
+
+    /// Whether [`Dialect::transaction`] needs the work tables' queries.
+    fn declares_work_ahead(&self) -> bool {
+        false
+    }
+
+    /// As [`Dialect::work_table`], for a query whose steps are known.
+    fn store(&self, name: &str, query: &Query, is_shared: bool) -> String {
+        self.work_table(name, &query.text(self), is_shared)
+    }
 
     /// Tells the planner about a work table's columns.
     fn analyse(&self, _table: &str, _columns: &[String]) -> Option<String> {
         None
     }
 
-    fn insert(&self, table: &str, query: &Query) -> String;
+    fn insert(&self, table: &str, query: &Query) -> String {
+        plain_insert(self, table, query)
+    }
+
+    /// Whether it has `INSERT ALL`.
+    fn inserts_into_many(&self) -> bool {
+        false
+    }
+
+    /// An expression for the number of rows that the statement before added.
+    fn row_count(&self) -> Option<&'static str> {
+        None
+    }
 
     /// The insert and then `tally`, which reads the rows added from `added`, as one statement.
     /// `None` where counting them by their load date afterwards is cheap.
-    fn insert_counting(&self, _insert: &str, _tally: &str) -> Option<String> {
+    fn insert_counting(&self, _table: &str, _query: &Query, _tally: &str) -> Option<String> {
         None
     }
 
     fn update(&self, update: &Update) -> String {
-        let set: Vec<String> =
-            update.set.iter().map(|(column, value)| format!("{column} = {value}")).collect();
         let source =
             update.source.as_ref().map(|source| format!("\nFROM {source} n")).unwrap_or_default();
         let on = crate::query::all_of(&update.on);
-        format!("UPDATE {} AS t\n{}{source}\nWHERE {on}", update.table, listed("SET", &set))
+        format!("UPDATE {} AS t\n{}{source}\nWHERE {on}", update.table, parts::assignments(update))
+    }
+
+    /// The table is `t`.
+    fn delete(&self, table: &str, condition: &str) -> String {
+        format!("DELETE FROM {table} AS t\nWHERE {condition}")
     }
 
     /// Fails the transaction with the message, if the condition holds.
@@ -351,10 +551,15 @@ pub trait Dialect {
 
     /// The shell command that runs a script and stops at an error.
     fn client_command(&self, script: &str) -> String;
+
+    /// Whether the platform's clients read a file without one in a local code page.
+    fn needs_byte_order_mark(&self) -> bool {
+        false
+    }
 }
 
 /// `INSERT INTO table (columns)` and then the query.
-fn plain_insert(dialect: &dyn Dialect, table: &str, query: &Query) -> String {
+fn plain_insert(dialect: &(impl Dialect + ?Sized), table: &str, query: &Query) -> String {
     let columns = query.result.columns().join(", ");
     format!("INSERT INTO {table} ({columns})\n{}", query.text(dialect))
 }

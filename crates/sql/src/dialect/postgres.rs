@@ -70,7 +70,7 @@ impl Dialect for Postgres {
             DataType::Integer | DataType::Uuid | DataType::Json => self.cast(sql, DataType::TEXT),
             DataType::Decimal { .. } => format!("CAST(trim_scale({sql}) AS text)"),
             DataType::Float => format!("encode(float8send({sql}), 'hex')"),
-            DataType::Boolean => format!("CASE WHEN {sql} THEN '1' WHEN NOT {sql} THEN '0' END"),
+            DataType::Boolean => super::parts::truth_text(sql),
             DataType::Date => dated(format!("CAST({sql} AS timestamp)"), "YYYY-MM-DD"),
             DataType::Time => format!("to_char(CAST({sql} AS interval), 'HH24:MI:SS.US')"),
             DataType::Timestamp => dated(sql.clone(), "YYYY-MM-DD HH24:MI:SS.US"),
@@ -175,10 +175,6 @@ impl Dialect for Postgres {
         format!("LOCK TABLE {table} IN EXCLUSIVE MODE")
     }
 
-    fn commit(&self, _work_tables: &[String]) -> Vec<String> {
-        vec!["COMMIT".into()]
-    }
-
     fn work_table(&self, name: &str, query: &str, is_shared: bool) -> String {
         match is_shared {
             true => format!("CREATE TABLE {name} AS\n{query}"),
@@ -191,11 +187,24 @@ impl Dialect for Postgres {
     }
 
     fn insert(&self, table: &str, query: &Query) -> String {
-        plain_insert(self, table, query)
+        let text = query.text(self);
+        if !text.contains(&format!("FROM {table} ")) || query.result.is_constant() {
+            return plain_insert(self, table, query);
+        }
+        // A table that was small when it was analysed is scanned once for each row. If it grew
+        // during the scan, that would take quadratic time, so the count finds every row first.
+        format!(
+            "INSERT INTO {table} ({})\nWITH new_rows AS {}\nSELECT * FROM new_rows WHERE (SELECT COUNT(*) FROM new_rows) > 0",
+            query.result.columns().join(", "),
+            bracketed(&text)
+        )
     }
 
-    fn insert_counting(&self, insert: &str, tally: &str) -> Option<String> {
-        Some(format!("WITH added AS {}\n{tally}", bracketed(&format!("{insert}\nRETURNING 1"))))
+    fn insert_counting(&self, table: &str, query: &Query, tally: &str) -> Option<String> {
+        // Here too the count runs before the insert.
+        let (rows, columns) = (bracketed(&query.text(self)), query.result.columns().join(", "));
+        let insert = bracketed(&format!("INSERT INTO {table} ({columns})\nSELECT * FROM added"));
+        Some(format!("WITH added AS {rows},\ninserted AS {insert}\n{tally}"))
     }
 
     fn guard(&self, condition: &str, message: &str) -> String {

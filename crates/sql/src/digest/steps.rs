@@ -120,7 +120,7 @@ impl Reader<'_> {
 
     fn text(&self, column: &Value) -> String {
         match (column.data_type, self.rules.decimals) {
-            (DataType::Float, Decimals::Scaled) => self.dialect.cast(&column.sql, DataType::TEXT),
+            (DataType::Float, Decimals::Scaled) => self.dialect.float_text(&column.sql),
             _ => self.dialect.text_of(column),
         }
     }
@@ -161,7 +161,9 @@ impl Reader<'_> {
         let dialect = self.dialect;
         // Escapes never make text empty, so the cheaper text before them tells whether it is.
         let mut unescaped = text.clone();
+        let mut is_trimmed = false;
         for step in steps {
+            is_trimmed |= *step == Step::Trim;
             text = match step {
                 Step::Rearrange(pieces) => {
                     let piece = |piece: &Piece| match *piece {
@@ -194,6 +196,7 @@ impl Reader<'_> {
                 Step::Case(Case::UpperAscii) => dialect.upper_ascii(&text),
                 Step::Case(Case::Upper) => dialect.upper(&text),
                 Step::Case(Case::Lower) => dialect.lower(&text),
+                Step::EmptyToNull if is_trimmed => format!("NULLIF({text}, '')"),
                 Step::EmptyToNull => dialect.null_if_empty(&text),
                 Step::EmptyTo(marker) => {
                     let marker = dialect.literal(marker);

@@ -4,7 +4,7 @@ use vaultwright_model::{DataType, Slot};
 use vaultwright_plan::{ColumnIx, Key, KeyIx, Origin, Part, Role, Stage, StageIx, Stored, Test};
 
 use super::StageLayout;
-use crate::dialect::Value;
+use crate::dialect::{Dialect, Value};
 use crate::digest::{KeyValue, KeyValues};
 use crate::query::{all_of, any_of};
 use crate::writer::Writer;
@@ -37,6 +37,18 @@ pub fn origin_column(role: Role) -> Option<&'static str> {
         Role::System(Slot::AppliedDate) => Some(APPLIED),
         Role::System(Slot::ExtractDate) => Some(EXTRACTED),
         _ => None,
+    }
+}
+
+/// What to sort by for that travelling column's value, alike wherever a platform puts NULL.
+pub fn origin_order(dialect: &dyn Dialect, name: &str, value: &str) -> String {
+    match name {
+        SOURCE => dialect.bytewise(value),
+        EXTRACTED => format!(
+            "COALESCE({value}, {})",
+            dialect.moment("9999-12-31 23:59:59", DataType::Timestamp)
+        ),
+        _ => value.into(),
     }
 }
 
@@ -98,24 +110,20 @@ impl Batch<'_, '_> {
         Value::new(sql, data_type)
     }
 
-    /// An attribute in the type that it is stored in. A length is checked, never applied.
+    /// An attribute in the type that it is stored in, or NULL if it is erased.
     pub fn stored(&self, stored: &Stored) -> Value {
-        let (dialect, value) = (self.writer.dialect, self.value(stored.column));
-        let sql = match (value.data_type, stored.data_type) {
-            (given, wanted) if given == wanted => value.sql,
-            (DataType::Float, _) => dialect.cast(&value.sql, DataType::TEXT),
-            (_, DataType::Text(_)) => dialect.text_of(&value),
-            (_, wanted) => dialect.cast(&value.sql, wanted),
-        };
-        Value::new(sql, stored.data_type)
+        let value = self.writer.stored_as(self.value(stored.column), stored.data_type);
+        self.unless_erased(value, stored.erasure)
     }
 
     pub fn test(&self, test: &Test) -> String {
-        let (text, column) = (self.text(test.column), self.value(test.column).sql);
+        let dialect = self.writer.dialect;
+        let (text, column) =
+            (dialect.with_its_spaces(&self.text(test.column)), self.value(test.column).sql);
         let list = |values: &[vaultwright_model::Name]| {
             values
                 .iter()
-                .map(|value| self.writer.dialect.literal(value))
+                .map(|value| dialect.with_its_spaces(&dialect.literal(value)))
                 .collect::<Vec<_>>()
                 .join(", ")
         };
@@ -181,8 +189,9 @@ impl Batch<'_, '_> {
     pub fn origin(&self, name: &str) -> Option<String> {
         match name {
             SOURCE => {
-                let carried = self.text(self.stage.record_source?);
-                Some(format!("COALESCE(NULLIF({carried}, ''), {})", self.table_name()))
+                let carried =
+                    self.writer.dialect.null_if_empty(&self.text(self.stage.record_source?));
+                Some(format!("COALESCE({carried}, {})", self.table_name()))
             }
             APPLIED => {
                 let applied = self.in_utc(&self.value(self.layout.applied?));

@@ -8,13 +8,14 @@ use vaultwright_plan::ColumnIx;
 
 use super::batch::Batch;
 use crate::dialect::Dialect;
+use crate::query::{all_of, any_of};
 
 impl Batch<'_, '_> {
     pub fn formula(&self, text: &Text<ColumnIx>) -> String {
         let dialect = self.writer.dialect;
         match text {
             Text::Column(column) if self.stage.columns[*column].data_type == DataType::Float => {
-                dialect.cast(&self.value(*column).sql, DataType::TEXT)
+                dialect.float_text(&self.value(*column).sql)
             }
             Text::Column(column) => self.text(*column),
             Text::Constant(value) => dialect.literal(value),
@@ -26,11 +27,12 @@ impl Batch<'_, '_> {
                 format!("({})", dialect.concat(&parts.iter().map(part).collect::<Vec<_>>()))
             }
             Text::Substring { of, start, length } => {
-                dialect.substring(&self.formula(of), *start, *length)
+                dialect.characters(&self.formula(of), *start, *length)
             }
             Text::Trim(of) => dialect.trim(&self.formula(of)),
             Text::Default(first, second) => {
-                format!("COALESCE(NULLIF({}, ''), {})", self.formula(first), self.formula(second))
+                let first = dialect.null_if_empty(&self.formula(first));
+                format!("COALESCE({first}, {})", self.formula(second))
             }
         }
     }
@@ -66,6 +68,8 @@ fn date(dialect: &dyn Dialect, text: &str, format: &DateFormat, data_type: DataT
     let pattern: String = (format.pieces.iter())
         .map(|piece| match piece {
             DatePiece::Literal(letter) => format!("[{letter}]"),
+            // The cast then checks each field's range.
+            DatePiece::Field(_) if !dialect.has_regex() => "[0-9]".repeat(piece.width() as usize),
             DatePiece::Field(DateField::Month) => "(0[1-9]|1[0-2])".into(),
             DatePiece::Field(DateField::Day) => "(0[1-9]|[12][0-9]|3[01])".into(),
             DatePiece::Field(DateField::Hour) => "([01][0-9]|2[0-3])".into(),
@@ -107,6 +111,18 @@ fn number(dialect: &dyn Dialect, text: &str, format: &NumberFormat, data_type: D
     let ungrouped =
         format.group.map_or(text.into(), |group| dialect.replace(text, &group.to_string(), ""));
     let plain = if point == '.' { ungrouped } else { dialect.replace(&ungrouped, ",", ".") };
+    if !dialect.has_regex() {
+        let too_fine = dialect.matches(&plain, &format!("%.{}%[1-9]%", "_".repeat(scale.into())));
+        let value =
+            dialect.try_cast(&plain, DataType::Decimal { precision: whole_digits + scale, scale });
+        let value = if data_type == DataType::Integer {
+            dialect.try_cast(&value, data_type)
+        } else {
+            value
+        };
+        let is_number = like_a_number(dialect, text, format);
+        return format!("CASE WHEN {is_number}\n  AND NOT {too_fine}\n  THEN {value}\nEND");
+    }
     let fits = dialect
         .matches(&plain, &format!("[+-]?0*[0-9]{{0,{whole_digits}}}([.][0-9]{{0,{scale}}}0*)?"));
     let value = match data_type {
@@ -121,4 +137,25 @@ fn number(dialect: &dyn Dialect, text: &str, format: &NumberFormat, data_type: D
         _ => dialect.cast(&plain, data_type),
     };
     format!("CASE WHEN {is_number}\n  AND {fits}\n  THEN {value}\nEND")
+}
+
+/// A number's pattern, for a platform that has only LIKE.
+fn like_a_number(dialect: &dyn Dialect, text: &str, format: &NumberFormat) -> String {
+    let like = |text: &str, pattern: &str| dialect.matches(text, pattern);
+    let unlike = |text: &str, pattern: &str| format!("NOT {}", like(text, pattern));
+    let (point, group) = (format.point, format.group.map(String::from).unwrap_or_default());
+    let mut conditions = vec![
+        any_of(&["[0-9]%", "[-+][0-9]%"].map(|start| like(text, start))),
+        like(text, "%[0-9]"),
+        unlike(text, &format!("_%[^0-9{point}{group}]%")),
+        unlike(text, &format!("%[{point}]%[{point}{group}]%")),
+    ];
+    if !group.is_empty() {
+        // Exactly three digits follow each mark, and at most three come before it.
+        let ended = format!("({})", dialect.concat(&[text.into(), dialect.literal(".")]));
+        let wrong = ["[^0-9]", "_[^0-9]", "__[^0-9]", "___[0-9]"];
+        conditions.extend(wrong.map(|after| unlike(&ended, &format!("%[{group}]{after}%"))));
+        conditions.push(unlike(text, &format!("%[0-9][0-9][0-9][0-9][{group}]%")));
+    }
+    all_of(&conditions)
 }

@@ -1,6 +1,7 @@
 //! A load as steps, each with the steps that must come before it.
 
 mod batch;
+mod follow;
 mod formula;
 mod latest;
 mod layout;
@@ -10,8 +11,10 @@ mod run;
 mod satellite;
 mod sizes;
 mod stage;
+mod together;
 
 pub use batch::{Batch, free_of};
+pub use follow::keyed_rows;
 pub use layout::{StageLayout, key_part_columns, stored_parts};
 
 use rustc_hash::FxHashMap;

@@ -3,15 +3,13 @@
 use vaultwright_model::Slot;
 use vaultwright_plan::{Column, Feed, Key, Parent, Part, Role, Table};
 
-use super::batch::{Batch, Fault, SOURCE, free_of, origin_column};
+use super::batch::{Batch, Fault, free_of, origin_column, origin_order};
 use super::layout::{key_part_columns, stored_parts};
-use crate::query::{
-    Order, Over, Rel, Select, Steps, any_of, ascending, exists, matching, not_exists,
-};
+use crate::query::{Order, Over, Rel, Select, Steps, ascending, exists, matching, not_exists};
 use crate::script::{Block, Statement};
 use crate::writer::Writer;
 
-const KEY: &str = "dv_key";
+pub const KEY: &str = "dv_key";
 
 pub struct ParentLoad<'w, 'a> {
     pub writer: &'w Writer<'a>,
@@ -32,8 +30,7 @@ impl<'a> ParentLoad<'_, 'a> {
         for (rank, feed) in self.feeds.iter().enumerate() {
             let batch = self.writer.batch(feed.stage);
             let (rows, faults) = self.rows_and_faults(feed, conflicts.as_ref());
-            let table =
-                batch.set_aside(&mut block, self.table, Steps::default(), rows.clone(), &faults);
+            let table = batch.set_aside(&mut block, self.table, rows.clone(), &faults);
             rejects.extend(
                 table.filter(|table| !rejects.iter().any(|known| known.object == table.object)),
             );
@@ -43,7 +40,7 @@ impl<'a> ParentLoad<'_, 'a> {
         let candidates = steps.add("candidates", candidates);
         let mut new = self.best(&mut steps, &candidates);
         if let Some(table) = self.early_keys() {
-            let name = format!("dv_new_{}", self.slug);
+            let name = self.writer.work_name(&format!("dv_new_{}", self.slug));
             new = block.work(
                 "Find the keys that are new.",
                 name,
@@ -66,7 +63,7 @@ impl<'a> ParentLoad<'_, 'a> {
     }
 
     /// The name under which a column's value travels through the steps.
-    fn carried(&self, column: &Column) -> String {
+    pub fn carried(&self, column: &Column) -> String {
         match (column.role, origin_column(column.role)) {
             (Role::End(index), _) => format!("dv_end_{}", index + 1),
             (_, Some(name)) => name.into(),
@@ -133,7 +130,7 @@ impl<'a> ParentLoad<'_, 'a> {
         let differing =
             Select::from(all.aliased("b")).keep("b", &key).group_by(vec![format!("b.{KEY}")]);
         let query = steps.finish(differing.having("COUNT(DISTINCT b.dv_state) > 1"));
-        let name = format!("dv_conflicts_{}", self.slug);
+        let name = self.writer.work_name(&format!("dv_conflicts_{}", self.slug));
         Some(block.work(
             "An event never changes: find the keys that have two payloads.",
             name,
@@ -142,7 +139,13 @@ impl<'a> ParentLoad<'_, 'a> {
         ))
     }
 
-    fn candidates(&self, rows: Select, batch: Batch<'_, '_>, feed: &Feed, rank: usize) -> Select {
+    pub fn candidates(
+        &self,
+        rows: Select,
+        batch: Batch<'_, '_>,
+        feed: &Feed,
+        rank: usize,
+    ) -> Select {
         let key = batch.key(feed.key);
         let mut select = rows.column(KEY, &key).filter(format!("NOT {}", self.is_stored(&key)));
         let mut child_is_zero = None;
@@ -184,27 +187,28 @@ impl<'a> ParentLoad<'_, 'a> {
         select
     }
 
-    /// One row for each key: the best feed's, with the spelling that comes first in byte order.
-    fn best(&self, steps: &mut Steps, candidates: &Rel) -> Rel {
-        let dialect = self.writer.dialect;
-        let key = [KEY.to_owned()];
+    fn texts(&self) -> Vec<String> {
         let texts = key_part_columns(self.table).filter(|(_, data_type)| data_type.is_text());
-        let texts: Vec<String> = texts.map(|(column, _)| self.carried(column)).collect();
-        let spelling = ascending(texts.iter().map(|name| dialect.bytewise(name)));
+        texts.map(|(column, _)| self.carried(column)).collect()
+    }
+
+    /// The orders that put first a key's best spelling, and its best origin. `value` gives what a
+    /// travelling column holds.
+    pub fn preference(&self, value: impl Fn(&str) -> String) -> (Vec<Order>, Vec<Order>) {
+        let dialect = self.writer.dialect;
+        let spelling = ascending(self.texts().iter().map(|name| dialect.bytewise(&value(name))));
         let varies = |name: &&str| {
             self.feeds.iter().any(|feed| self.writer.batch(feed.stage).origin(name).is_some())
         };
-        let origins = self
-            .table
-            .columns
-            .iter()
-            .filter_map(|column| origin_column(column.role))
-            .filter(varies);
-        let origin: Vec<Order> = ascending(
-            origins
-                .rev()
-                .map(|name| if name == SOURCE { dialect.bytewise(name) } else { name.into() }),
-        );
+        let origins = self.table.columns.iter().filter_map(|column| origin_column(column.role));
+        let origins = origins.filter(varies).rev();
+        (spelling, ascending(origins.map(|name| origin_order(dialect, name, &value(name)))))
+    }
+
+    /// One row for each key: the best feed's, with the spelling that comes first in byte order.
+    fn best(&self, steps: &mut Steps, candidates: &Rel) -> Rel {
+        let (key, texts) = ([KEY.to_owned()], self.texts());
+        let (spelling, origin) = self.preference(str::to_owned);
         if self.feeds.len() == 1 {
             return steps.add("new_keys", candidates.first(&key, [spelling, origin].concat()));
         }
@@ -238,26 +242,28 @@ impl<'a> ParentLoad<'_, 'a> {
         )];
         let own = self.feeds.iter().filter(|feed| feed.is_own).map(|feed| {
             let batch = writer.batch(feed.stage);
-            let same = [format!("{} = {}", batch.key(feed.key), at("e", "dv_key"))];
-            exists(
-                &batch.from(),
-                &same.into_iter().chain(free_of(&batch.key_faults(feed.key))).collect::<Vec<_>>(),
-            )
+            let keys = Select::from(batch.from()).column(KEY, batch.key(feed.key));
+            keys.filters(free_of(&batch.key_faults(feed.key)))
         });
-        let own: Vec<String> = own.collect();
+        let (own, mut steps): (Vec<Select>, _) = (own.collect(), Steps::default());
         if !own.is_empty() {
+            // One subquery for all feeds: the warehouses take none that is correlated beside an OR.
+            let own = steps.add("own_keys", own);
             let noted = [
                 format!("{} = {}", at("d", "dv_key"), at("e", "dv_key")),
                 writer.is_true(&at("d", "dv_delivered")),
             ];
             let arrived = Select::from(writer.aliased(table, "e"))
                 .filter(not_exists(&writer.aliased(table, "d"), &noted))
-                .filter(any_of(&own));
+                .filter(exists(&own.aliased("b"), &[format!("b.{KEY} = {}", at("e", "dv_key"))]));
             rows.push(row(arrived, at("e", "dv_key"), true));
         }
         let comment =
             "Remember the keys that only a link has named, until the hub's own feed delivers them.";
-        block.add(comment, Statement::Load { table, query: rows.into(), rejects: Vec::new() });
+        block.add(
+            comment,
+            Statement::Load { table, query: steps.finish(rows), rejects: Vec::new() },
+        );
     }
 
     fn insert(&self, steps: &mut Steps, mut new: Rel) -> Select {

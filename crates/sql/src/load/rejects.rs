@@ -14,31 +14,24 @@ impl<'a> Batch<'_, 'a> {
         &self,
         block: &mut Block<'a>,
         target: &Table,
-        mut steps: Steps,
         rows: Select,
         faults: &[Fault],
     ) -> Option<&'a Table> {
         let (writer, dialect) = (self.writer, self.writer.dialect);
         let table = self.stage.rejects.as_ref().filter(|_| !faults.is_empty())?;
-        let kept: Vec<usize> = (table.columns.iter())
-            .filter_map(
-                |column| if let Role::Source(index) = column.role { Some(index) } else { None },
-            )
-            .collect();
-        let names: Vec<String> =
-            kept.iter().map(|index| self.layout.columns[*index].clone()).collect();
-        let values: Vec<_> = kept.iter().map(|index| self.value(*index)).collect();
+        let kept: Vec<usize> = self.rejected_columns().collect();
+        let values =
+            kept.iter().map(|it| (self.layout.columns[*it].clone(), self.rejected(*it).sql));
         let cases: Vec<String> = faults
             .iter()
             .map(|(fault, reason)| format!("\n  WHEN {fault} THEN '{reason}'"))
             .collect();
         let conditions: Vec<String> = faults.iter().map(|(fault, _)| fault.clone()).collect();
-        let digest =
-            if values.is_empty() { writer.digests.zero() } else { writer.digests.exact(&values) };
-        let faulty = (rows.keep("b", &names))
+        let faulty = (rows.columns(values))
             .column("dv_reason", format!("CASE{}\nEND", cases.concat()))
-            .column("dv_digest", digest)
+            .column("dv_digest", self.reject_digest())
             .filter(any_of(&conditions));
+        let mut steps = Steps::default();
         let faulty = steps.add("faulty", faulty);
         self.guard_share(block, target, &steps, &faulty.name);
 
@@ -72,12 +65,12 @@ impl<'a> Batch<'_, 'a> {
     fn guard_share(&self, block: &mut Block<'a>, target: &Table, steps: &Steps, faulty: &str) {
         let Some(percent) = self.writer.plan.settings.max_reject_percent else { return };
         let count = Select::from(faulty).column("dv_count", "COUNT(*)");
-        let name = format!(
+        let name = self.writer.work_name(&format!(
             "dv_faulty_{}_{}_{}",
             self.layout.number,
             block.0.len() + 1,
             self.writer.slug(target)
-        );
+        ));
         let faulty = block.work(
             "Count the rows that cannot be loaded.",
             name,
@@ -87,7 +80,7 @@ impl<'a> Batch<'_, 'a> {
         block.guard(
             "",
             format!(
-                "100 * (SELECT dv_count FROM {}) > {percent} * (SELECT COUNT(*) FROM {})",
+                "100.0 * (SELECT dv_count FROM {}) > {percent}.0 * (SELECT COUNT(*) FROM {})",
                 faulty.name,
                 self.work_table()
             ),

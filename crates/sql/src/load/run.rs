@@ -79,19 +79,22 @@ impl<'a> Writer<'a> {
 
     /// What the newest load did, for the user to see.
     pub fn load_summary(&self) -> String {
+        format!("{}\nORDER BY 1 ASC", self.load_counts().text())
+    }
+
+    pub fn load_counts(&self) -> Select {
         let sum = |column: &'static str| format!("SUM({})", self.logged(column));
         let newest = format!(
             "(SELECT MAX({}) FROM {})",
             self.column(&self.plan.log, "load_no"),
             self.name(&self.plan.log)
         );
-        let summary = (self.log_rows())
+        (self.log_rows())
             .column("target", self.logged("target"))
             .column("rows_added", sum("rows_added"))
             .column("rows_set_aside", sum("rows_set_aside"))
             .filter(format!("{} = {newest}", self.logged("load_no")))
             .filter(format!("{} <> {WHOLE_LOAD}", self.logged("target")))
-            .group_by(vec![self.logged("target")]);
-        format!("{}\nORDER BY 1 ASC", summary.text())
+            .group_by(vec![self.logged("target")])
     }
 }

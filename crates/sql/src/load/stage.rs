@@ -15,7 +15,7 @@ impl<'a> Batch<'_, 'a> {
     /// The staged table, or the work table that holds the result of the user's query.
     pub fn delivered_table(&self) -> String {
         match self.stage.query {
-            Some(_) => format!("dv_query_{}", self.layout.slug),
+            Some(_) => self.writer.work_name(&format!("dv_query_{}", self.layout.slug)),
             None => self.writer.name(&self.stage.staged),
         }
     }
@@ -31,10 +31,7 @@ impl<'a> Batch<'_, 'a> {
         let columns =
             self.used().filter(|(_, origin)| **origin == Origin::Staged).map(|(index, _)| {
                 let staged = self.writer.at("s", table, Role::Source(index));
-                let value = match self.stage.columns[index].data_type {
-                    DataType::Text(_) => dialect.bytewise(&dialect.cast(&staged, DataType::TEXT)),
-                    data_type => dialect.cast(&staged, data_type),
-                };
+                let value = dialect.read_as(&staged, self.stage.columns[index].data_type);
                 (self.layout.columns[index].clone(), value)
             });
         let select = Select::from(format!("{from} s")).columns(columns);
@@ -48,6 +45,15 @@ impl<'a> Batch<'_, 'a> {
 
     /// Adds the computed columns, and keeps the rows that pass the filter.
     pub fn computed(&self, steps: &mut Steps, delivered: Select) -> Rel {
+        let rows = self.unfiltered(steps, delivered);
+        if self.stage.filter.is_empty() {
+            return rows;
+        }
+        let tests = self.stage.filter.iter().map(|test| self.test(test));
+        steps.add("filtered", rows.select("b").filters(tests))
+    }
+
+    pub fn unfiltered(&self, steps: &mut Steps, delivered: Select) -> Rel {
         let dialect = self.writer.dialect;
         let mut rows = steps.add("delivered", delivered);
         for (index, origin) in self.used() {
@@ -77,13 +83,7 @@ impl<'a> Batch<'_, 'a> {
             };
             rows = steps.add("computed", rows.select("b").column(name, text));
         }
-        if self.stage.filter.is_empty() {
-            return rows;
-        }
-        steps.add(
-            "filtered",
-            rows.select("b").filters(self.stage.filter.iter().map(|test| self.test(test))),
-        )
+        rows
     }
 
     /// The rows of the batches that were not loaded yet.
@@ -121,7 +121,8 @@ impl<'a> Batch<'_, 'a> {
             .deleted_when
             .iter()
             .map(|test| ("dv_deleted".into(), flag(&self.test(test))));
-        steps.add("keyed", rows.select("b").columns(keys).columns(deleted))
+        let keyed = steps.add("keyed", rows.select("b").columns(keys).columns(deleted));
+        self.with_erasures(steps, keyed)
     }
 
     fn remembered(&self, lookup: &'a Lookup) -> Latest<'_, 'a> {

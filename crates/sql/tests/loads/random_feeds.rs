@@ -5,7 +5,7 @@ use fastrand::Rng;
 use vaultwright_model::Target;
 
 use crate::truth::{Feed, Pattern, Row, Truth, shown};
-use crate::vault::Vault;
+use crate::vault::{Vault, engines};
 
 const LOADS: u8 = 5;
 const KEYS: u8 = 30;
@@ -217,12 +217,7 @@ fn check_feed(feed: Feed) {
     for seed in 0..seeds {
         for (index, mode) in MODES.iter().enumerate() {
             let turn = seed + index + usize::from(feed.deletes || feed.full);
-            check(
-                feed,
-                [Target::Postgres, Target::Duckdb][turn % 2],
-                mode,
-                (4 * seed + index) as u64,
-            );
+            check(feed, engines()[turn % engines().len()], mode, (4 * seed + index) as u64);
         }
     }
 }

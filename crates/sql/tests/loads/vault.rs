@@ -2,7 +2,8 @@ use std::collections::HashMap;
 
 use vaultwright_model::{Target, file};
 use vaultwright_plan::Plan;
-use vaultwright_testbed::Database;
+use vaultwright_sql::Script;
+use vaultwright_testbed::{Database, EMULATED, ENGINES, generated};
 
 /// A model's scripts, installed in an empty database.
 pub struct Vault {
@@ -11,9 +12,14 @@ pub struct Vault {
     scripts: HashMap<String, String>,
 }
 
+/// The real engines, or else the one that is emulated.
+pub fn engines() -> Vec<Target> {
+    EMULATED.map_or(ENGINES.into(), |target| vec![target])
+}
+
 /// Runs the test on each engine.
 pub fn on_each_engine(model: &str, test: impl Fn(&Vault)) {
-    for target in [Target::Postgres, Target::Duckdb] {
+    for target in engines() {
         println!("on {}", target.title());
         test(&Vault::new(target, model));
     }
@@ -36,12 +42,26 @@ impl Vault {
         let plan = Plan::of(&file::read(&format!("format: 1\n{model}")).unwrap());
         assert_eq!(plan.problems, []);
         let scripts = vaultwright_sql::generate(&plan, database.target());
-        let scripts = scripts.into_iter().map(|it| (it.name, it.text)).collect();
+        let text = |it: &Script| {
+            if it.name.ends_with(".sql") { generated(&it.text) } else { it.text.clone() }
+        };
+        let scripts = scripts.iter().map(|it| (it.name.clone(), text(it))).collect();
         let vault = Self { database, plan, scripts };
         vault.run(
             &["sources.sql", "create.sql", "create.sql"].map(|name| vault.script(name)).concat(),
         );
         vault
+    }
+
+    /// Takes the scripts of a model that the vault was migrated to.
+    pub fn adopt(&mut self, plan: Plan) {
+        let scripts = vaultwright_sql::generate(&plan, self.database.target());
+        self.scripts = scripts.into_iter().map(|it| (it.name, it.text)).collect();
+        self.plan = plan;
+    }
+
+    pub fn has_script(&self, name: &str) -> bool {
+        self.scripts.contains_key(name)
     }
 
     pub fn script(&self, name: &str) -> &str {
@@ -73,10 +93,12 @@ impl Vault {
 
     /// The statement that passes a parameter to the load after it.
     pub fn passing(&self, parameter: &str, value: &str) -> String {
-        match self.database.target() {
-            Target::Postgres => format!("set vaultwright.{parameter} = '{value}';\n"),
-            _ => format!("set variable vaultwright_{parameter} = '{value}';\n"),
-        }
+        let guide = self.script("README.md");
+        let example = guide.lines().find(|line| line.contains(parameter)).unwrap().trim();
+        let [end, _, start] = example.rsplitn(3, '\'').collect::<Vec<_>>()[..] else {
+            panic!("{example}")
+        };
+        generated(&format!("{start}'{value}'{end}\n"))
     }
 
     #[track_caller]

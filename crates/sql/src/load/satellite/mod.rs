@@ -9,12 +9,13 @@ mod timeline;
 use vaultwright_model::{SatelliteKind, Slot};
 use vaultwright_plan::{Column, Role, Satellite, Stored, Table};
 
-use super::batch::{APPLIED, Batch, Fault, SOURCE, free_of, origin_column};
+use super::batch::{APPLIED, Batch, Fault, SOURCE, free_of, origin_column, origin_order};
 use super::layout::point;
 use crate::dialect::{Parameter, Value};
 use crate::digest::Named;
 use crate::query::{
-    Order, Rel, Select, Steps, any_of, ascending, exists, flag, matching, not_exists, qualified,
+    Order, Query, Rel, Select, Steps, any_of, ascending, exists, flag, matching, not_exists,
+    qualified,
 };
 use crate::satellite::{DRIVER, KEY, MEMBER, STATE, Shape};
 use crate::script::{Block, Statement};
@@ -45,22 +46,12 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
 
     pub fn block(&self) -> Block<'a> {
         let mut block = Block::default();
+        let conflicts = self.conflicts().map(|query| {
+            let name = self.work_name("conflicts");
+            block.work("Find the keys whose rows disagree.", name, query, &self.subject())
+        });
+        let rejects = self.set_aside(&mut block, conflicts.as_ref());
         let mut steps = Steps::default();
-        let conflicts = self.conflicts(&mut steps);
-        // Finding conflicts among sets hashes every row, so their result is kept.
-        let conflicts = match conflicts {
-            Some(_) if self.satellite.delivers.is_some() => {
-                let query = std::mem::take(&mut steps).finish_with_last();
-                Some(block.work(
-                    "Find the keys whose rows disagree.",
-                    self.work_name("conflicts"),
-                    query,
-                    &[],
-                ))
-            }
-            inline => inline,
-        };
-        let rejects = self.set_aside(&mut block, steps.clone(), conflicts.as_ref());
         let rows = steps.add("loadable", self.loadable(conflicts.as_ref()));
         let (comment, query) = match self.shape.is_ordered() {
             true => self.merge_into_timeline(&mut block, steps, rows),
@@ -78,7 +69,7 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
     }
 
     fn work_name(&self, kind: &str) -> String {
-        format!("dv_{kind}_{}", self.writer.slug(self.shape.table))
+        self.writer.work_name(&format!("dv_{kind}_{}", self.writer.slug(self.shape.table)))
     }
 
     fn is_driven(&self) -> bool {
@@ -194,7 +185,7 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
     }
 
     /// The points whose rows disagree. `None` where they cannot.
-    fn conflicts(&self, steps: &mut Steps) -> Option<Rel> {
+    fn conflicts(&self) -> Option<Query> {
         let state = match () {
             () if self.is_driven() => Some(self.batch.key(self.satellite.key)),
             () if self.satellite.kind.has_attributes() => Some(self.staged_hashdiff()),
@@ -231,11 +222,12 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
             rows = rows.column("dv_faulty", flag(&any_of(&faults)));
             disagree.push("MAX(b.dv_faulty) = 1".into());
         }
+        let mut steps = Steps::default();
         let repeated = steps.add("repeated", rows);
         let point = self.point();
         let points =
             Select::from(repeated.aliased("b")).keep("b", &point).group_by(qualified("b", &point));
-        Some(steps.add("conflicts", points.having(any_of(&disagree))))
+        Some(steps.finish(points.having(any_of(&disagree))))
     }
 
     /// A condition: the stored row `t` has the staged row's contents.
@@ -258,15 +250,11 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
     fn compares_columns(&self) -> bool {
         self.satellite.kind.has_attributes()
             && !self.shape.has_sets()
+            && self.writer.dialect.compares_columns()
             && (self.writer.digests.is_exact() || !self.shape.has(Slot::Hashdiff))
     }
 
-    fn set_aside(
-        &self,
-        block: &mut Block<'a>,
-        steps: Steps,
-        conflicts: Option<&Rel>,
-    ) -> Option<&'a Table> {
+    fn set_aside(&self, block: &mut Block<'a>, conflicts: Option<&Rel>) -> Option<&'a Table> {
         let mut rows = self.staged();
         let mut faults = [self.placing_faults(), self.content_faults()].concat();
         if let Some(conflicts) = conflicts {
@@ -280,7 +268,7 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
                     |it, _| self.writer.exact_value("t", it),
                 ),
                 false => {
-                    vec![format!("{} = {}", self.shape.at(Slot::Hashdiff), self.staged_hashdiff())]
+                    vec![format!("{} = {}", self.shape.stored_state(), self.staged_hashdiff())]
                 }
             };
             let key = self.shape.at(Role::Key);
@@ -290,7 +278,7 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
                 "conflict",
             ));
         }
-        self.batch.set_aside(block, self.shape.table, steps, rows, &faults)
+        self.batch.set_aside(block, self.shape.table, rows, &faults)
     }
 
     /// The columns that say where and when a row is from, where that differs by row.
@@ -342,11 +330,8 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
             .filter(|(stored, ..)| may_differ(stored))
             .map(|(stored, _, name)| Value::new(name, stored.data_type));
         let values: Vec<Value> = values.collect();
-        let origins = self
-            .origins()
-            .into_iter()
-            .rev()
-            .map(|(name, _)| if name == SOURCE { dialect.bytewise(&name) } else { name });
+        let origins =
+            self.origins().into_iter().rev().map(|(name, _)| origin_order(dialect, &name, &name));
         let order: Vec<Order> = ascending(
             origins.chain((!values.is_empty()).then(|| self.writer.digests.exact(&values))),
         );

@@ -1,0 +1,95 @@
+//! Phrases that several dialects share.
+
+use vaultwright_model::DataType;
+use vaultwright_plan::{Object, Table};
+
+use super::{Dialect, Update, Value};
+use crate::query::{all_of, bracketed, hanging, listed};
+
+/// Whether the name means the platform's default letter case.
+pub fn is_plain(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|it| matches!(it, b'a'..=b'z' | b'0'..=b'9' | b'_'))
+}
+
+/// The text between two marks, for platforms on which a backslash escapes.
+pub fn backslashed(text: &str, mark: char) -> String {
+    let text = text.replace('\\', "\\\\").replace('\n', "\\n").replace('\r', "\\r");
+    format!("{mark}{}{mark}", text.replace(mark, &format!("\\{mark}")))
+}
+
+/// Statements as a paragraph of a script.
+pub fn paragraph(statements: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let lines: String = statements.into_iter().map(|it| format!("{};\n", it.as_ref())).collect();
+    if lines.is_empty() { lines } else { format!("\n{lines}") }
+}
+
+pub fn truth_text(sql: &str) -> String {
+    format!("CASE WHEN {sql} THEN '1' WHEN NOT {sql} THEN '0' END")
+}
+
+/// From a decimal's text with all its places.
+pub fn without_last_zeros(dialect: &dyn Dialect, text: &str) -> String {
+    dialect.trim_end(&dialect.trim_end(text, "0"), ".")
+}
+
+/// [`Dialect::would_round`] for numbers and dates, by way of the finest type that holds them.
+pub fn rounds(dialect: &dyn Dialect, Value { sql, data_type }: &Value) -> Option<String> {
+    let with_whole_digits = |digits: u8| DataType::Decimal {
+        precision: DataType::MAX_PRECISION,
+        scale: (DataType::MAX_PRECISION - digits).min(DataType::MAX_PRECISION - 1),
+    };
+    let finest = match *data_type {
+        DataType::Integer => with_whole_digits(19),
+        DataType::Decimal { precision, scale } => with_whole_digits(precision - scale),
+        DataType::Date => DataType::Timestamp,
+        _ => return None,
+    };
+    // Both sides are of one type, or the comparison itself could round.
+    let (given, kept) = (dialect.cast(sql, finest), dialect.cast(sql, *data_type));
+    (finest != *data_type).then(|| format!("{given} <> {}", dialect.cast(&kept, finest)))
+}
+
+/// [`Dialect::parse_utc`] where text with no offset would be read in the session's zone.
+pub fn utc_unless_offset(dialect: &dyn Dialect, text: &str) -> String {
+    let zoned = Value::new(dialect.cast(text, DataType::TimestampTz), DataType::TimestampTz);
+    format!(
+        "CASE WHEN {}\n    THEN {}\n    ELSE {} END",
+        dialect.matches(text, ".*:[0-9.]+ ?(Z|[+-][0-9:]+)"),
+        dialect.to_utc(&zoned, None),
+        dialect.cast(text, DataType::Timestamp)
+    )
+}
+
+pub fn assignments(update: &Update) -> String {
+    let set = update.set.iter().map(|(column, value)| format!("{column} = {value}"));
+    listed("SET", &set.collect::<Vec<_>>())
+}
+
+pub fn merge(update: &Update, source: &str) -> String {
+    format!(
+        "MERGE INTO {} AS t\nUSING {source} AS n\n  ON {}\nWHEN MATCHED THEN UPDATE {}",
+        update.table,
+        hanging(&all_of(&update.on)),
+        assignments(update)
+    )
+}
+
+pub fn if_then(condition: &str, statement: &str) -> String {
+    format!("IF {} THEN\n  {statement};\nEND IF", hanging(condition))
+}
+
+/// A work table in the vault's schema, under a name that none of the vault's tables has.
+pub fn work_beside(dialect: &dyn Dialect, name: &str, log: &Object) -> String {
+    let name = format!("dv_work_{}", name.trim_start_matches("dv_"));
+    dialect.object(&Object { name: name.into(), ..log.clone() })
+}
+
+/// A view's list of columns, if any has a description to go there.
+pub fn described_columns(dialect: &dyn Dialect, view: &Table) -> String {
+    if view.columns.iter().all(|column| column.description.is_empty()) {
+        return String::new();
+    }
+    let columns = (view.columns.iter())
+        .map(|it| dialect.quote(&it.name) + &dialect.described(&it.description));
+    format!(" {}", bracketed(&columns.collect::<Vec<_>>().join(",\n")))
+}

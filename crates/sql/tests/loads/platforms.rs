@@ -1,0 +1,117 @@
+//! The self-test, and the ways in which a load that is not one transaction stays whole.
+
+use vaultwright_model::Target;
+use vaultwright_testbed::{EMULATED, generated};
+
+use crate::operation::{BATCH, LOG, LOGGED, TWO_SOURCES};
+use crate::vault::{Vault, in_each_mode, on_each_engine};
+
+#[test]
+fn the_self_test_passes_under_each_algorithm() {
+    for algorithm in ["sha256", "sha1", "md5"] {
+        on_each_engine(&format!("settings: {{algorithm: {algorithm}}}{TWO_SOURCES}"), |vault| {
+            let printed = vault.run(vault.script("selftest.sql"));
+            assert!(printed.matches("ok").count() > 20 && !printed.contains("FAILED"), "{printed}");
+        });
+    }
+}
+
+#[test]
+fn the_self_test_notices_a_wrong_digest() {
+    on_each_engine(TWO_SOURCES, |vault| {
+        let printed = vault.run(&vault.script("selftest.sql").replace("'~1'", "'~9'"));
+        assert_eq!(printed.matches("FAILED").count(), 1, "{printed}");
+    });
+}
+
+#[test]
+fn a_load_whose_steps_stopped_blocks_others_until_it_is_abandoned() {
+    in_each_mode(TWO_SOURCES, |vault| {
+        if !vault.has_script("steps/steps.json") {
+            return;
+        }
+        vault.load(&[("crm.customers", "('C1', 'Lund')")]);
+        let before = vault.sizes();
+        vault.run(&vault.staging(&BATCH));
+        for step in ["start", "stage_crm_customers", "stage_shop_orders", "load_hub_customer"] {
+            vault.run(vault.script(&format!("steps/{step}.sql")));
+        }
+        assert_ne!(vault.sizes(), before);
+        for script in ["load.sql", "undo.sql", "steps/start.sql"] {
+            let error = vault.database.run(vault.script(script)).unwrap_err();
+            assert!(error.contains("not finished"), "{error}");
+        }
+        vault.run(&vault.script("steps/abandon.sql").repeat(2));
+        assert_eq!(vault.sizes(), before);
+        vault.load(&BATCH);
+    });
+}
+
+/// So many tables that BigQuery cannot change them in one transaction.
+fn wide_model() -> String {
+    let count = if *EMULATED == Some(Target::BigQuery) { 100 } else { 0 };
+    let idle: String = (0..count).map(|it| format!(", {{name: idle_{it}, key: [id]}}")).collect();
+    format!(
+        "
+settings: {{history: end_dated}}
+sources: [{{name: s, tables: [{{name: t, columns: [{{name: id}}, {{name: a}}]}}]}}]
+hubs: [{{name: h, key: [id], from: [{{table: s.t, key: [id]}}]}}{idle}]
+satellites: [{{name: x, hub: h, from: s.t, attributes: [a]}}, {{name: y, hub: h, from: s.t, attributes: [a]}}]"
+    )
+}
+
+#[test]
+fn a_failed_load_takes_back_its_rows_and_end_dates() {
+    on_each_engine(&wide_model(), |vault| {
+        vault.run(
+            &["insert into s.t values ('1', 'A');", vault.script("by_source/load_s.sql")].concat(),
+        );
+        let periods = "select a, dv_end, dv_is_current from vault.sat_x where a is not null";
+        vault.run("create unique index one_of_each on vault.sat_y (a); update s.t set a = 'B'; insert into s.t values ('2', 'B');");
+        let before = vault.sizes();
+        vault.database.run(vault.script("by_source/load_s.sql")).unwrap_err();
+        assert_eq!((vault.sizes(), vault.rows(periods)), (before, vec!["A - true".into()]));
+        assert_eq!(vault.rows("select distinct load_no from vault.load_log"), ["1"]);
+        assert_eq!(vault.rows("select 1 from vault.dv_lock where dv_turns >= 0"), ["1"]);
+    });
+}
+
+#[test]
+#[ignore = "needs `cargo xtask test-platforms databricks`"]
+fn databricks_waits_for_abandon_after_a_load_was_cut_off() {
+    let vault = Vault::new(Target::Databricks, TWO_SOURCES);
+    let (before, load) = (vault.sizes(), vault.script("load.sql"));
+    let (start, _) = load.split_once("-- ==== Load link_sale").unwrap();
+    vault.run(&format!("{}{start}END;\nEND;\u{3}", vault.staging(&BATCH)));
+    assert_ne!(vault.sizes(), before);
+    assert!(vault.load_fails(&BATCH).contains("abandon.sql"));
+    vault.run(vault.script("abandon.sql"));
+    assert_eq!(vault.sizes(), before);
+    vault.load(&BATCH);
+    assert_eq!(vault.rows(LOG), LOGGED);
+}
+
+#[test]
+#[ignore = "needs `cargo xtask test-platforms sqlserver`"]
+fn sqlserver_procedures_load_whole_or_as_the_package_calls_them() {
+    let whole = vec!["EXEC vault.usp_load @LoadProcess = N'night';".to_owned()];
+    for as_package in [false, true] {
+        let vault = Vault::new(Target::SqlServer, TWO_SOURCES);
+        vault.run(&(vault.staging(&BATCH) + vault.script("procedures.sql")));
+        let tasks = vault.script("load.dtsx").split("SqlStatementSource=\"").skip(1);
+        let call = |task: &str| {
+            task[..task.find('"').unwrap()].replacen('?', "N'night'", 1).replace('?', "N''")
+        };
+        let calls = if as_package { tasks.map(call).collect() } else { whole.clone() };
+        for (index, call) in calls.iter().enumerate() {
+            if as_package && index == 1 {
+                let error =
+                    vault.database.run(&generated(&call.replace("night", "day"))).unwrap_err();
+                assert!(error.contains("another @LoadProcess"), "{error}");
+            }
+            vault.run(&generated(call));
+        }
+        assert_eq!(vault.rows(LOG), LOGGED);
+        assert_eq!(vault.rows("select distinct load_id from vault.load_log"), ["night"]);
+    }
+}

@@ -1,0 +1,1686 @@
+-- Shop: loads what is staged, all or nothing.
+-- Written by Vaultwright. To change it, change the model.
+
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (SELECT 1 FROM duckdb_databases() WHERE lower(database_name) = 'vault' AND NOT internal)
+  THEN error('DuckDB cannot tell the schema vault from a database of the same name. Rename the database file, or ATTACH it AS another name and USE that.') END
+);
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (SELECT 1 FROM duckdb_databases() WHERE lower(database_name) = 'crm' AND NOT internal)
+  THEN error('DuckDB cannot tell the schema crm from a database of the same name. Rename the database file, or ATTACH it AS another name and USE that.') END
+);
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (SELECT 1 FROM duckdb_databases() WHERE lower(database_name) = 'shop' AND NOT internal)
+  THEN error('DuckDB cannot tell the schema shop from a database of the same name. Rename the database file, or ATTACH it AS another name and USE that.') END
+);
+
+BEGIN;
+UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
+
+-- Stop if the vault was built from another version of the model.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485')
+  THEN error('This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).') END
+);
+
+-- ==== Start ====
+
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (SELECT 1 FROM vault.load_log l WHERE l.target = '(unfinished)')
+  THEN error('A load has started and not finished. If it is not running, run steps/abandon.sql.') END
+);
+
+-- One number, date (in UTC) and id for the whole load.
+CREATE TEMP TABLE dv_run AS
+WITH so_far AS (
+  SELECT
+    COALESCE(MAX(l.load_no), 0) AS last_no,
+    MAX(CASE WHEN l.backed_out_dts IS NULL THEN l.load_dts END) AS last_dts,
+    make_timestamp(epoch_us(now())) AS clock,
+    NULLIF(CAST(getvariable('vaultwright_load_date') AS varchar), '') AS passed
+  FROM vault.load_log l
+)
+SELECT
+  b.last_no + 1 AS load_no,
+  CASE
+    WHEN b.passed IS NOT NULL THEN CASE WHEN regexp_matches(b.passed, ':[0-9.]+ ?[+-][0-9:]+$')
+    THEN make_timestamp(epoch_us(CAST(b.passed AS timestamptz)))
+    ELSE CAST(b.passed AS timestamp) END
+    WHEN b.clock <= b.last_dts THEN b.last_dts + INTERVAL '1 microsecond'
+    ELSE b.clock
+  END AS load_dts,
+  COALESCE(NULLIF(CAST(getvariable('vaultwright_load_id') AS varchar), ''), CAST(b.last_no + 1 AS varchar)) AS load_id,
+  b.last_dts
+FROM so_far b;
+
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (SELECT 1 FROM dv_run WHERE load_dts <= COALESCE(last_dts, CAST('1900-01-01 00:00:00' AS timestamp)))
+  THEN error('The load date that was passed in must be later than the last load''s.') END
+);
+
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  '(load)' AS target,
+  0 AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Stage crm.customers ====
+
+-- Work out each row's keys, once, and count the rows that share a key.
+CREATE TEMP TABLE dv_stage_crm_customers AS
+WITH delivered AS (
+  SELECT
+    CAST(s.customer_no AS varchar) COLLATE "C" AS customer_no,
+    CAST(s.company AS varchar) COLLATE "C" AS company,
+    CAST(s.city AS varchar) COLLATE "C" AS city,
+    CAST(s.tier AS varchar) COLLATE "C" AS tier
+  FROM crm.customers s
+),
+keyed AS (
+  SELECT
+    b.customer_no,
+    b.company,
+    b.city,
+    b.tier,
+    COALESCE(unhex(sha256(replace(replace(replace(NULLIF(translate(trim(b.customer_no, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'))),
+      unhex(repeat('00', 32))) AS dv_key_customer
+  FROM delivered b
+)
+SELECT
+  customer_no,
+  company,
+  city,
+  tier,
+  dv_key_customer,
+  COUNT(*) OVER (PARTITION BY dv_key_customer) AS dv_count_1
+FROM keyed;
+
+-- ==== Stage shop.products ====
+
+-- Never cut or round a value.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (
+    SELECT 1
+    FROM shop.products s
+    WHERE (typeof(s.list_price) <> typeof(CAST(NULL AS decimal(12,2)))
+      AND regexp_matches(CAST(s.list_price AS varchar), '[.][0-9]{2}[0-9]*[1-9]|[0-9]e-'))
+  )
+  THEN error('shop.products has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: list_price decimal(12,2).') END
+);
+
+-- Work out each row's keys, once, and count the rows that share a key.
+CREATE TEMP TABLE dv_stage_shop_products AS
+WITH delivered AS (
+  SELECT
+    CAST(s.sku AS varchar) COLLATE "C" AS sku,
+    CAST(s.title AS varchar) COLLATE "C" AS title,
+    CAST(s.list_price AS decimal(12,2)) AS list_price
+  FROM shop.products s
+),
+keyed AS (
+  SELECT
+    b.sku,
+    b.title,
+    b.list_price,
+    COALESCE(unhex(sha256(replace(replace(replace(NULLIF(translate(trim(b.sku, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'))),
+      unhex(repeat('00', 32))) AS dv_key_product
+  FROM delivered b
+)
+SELECT
+  sku,
+  title,
+  list_price,
+  dv_key_product,
+  COUNT(*) OVER (PARTITION BY dv_key_product) AS dv_count_1
+FROM keyed;
+
+-- ==== Stage shop.orders ====
+
+-- Never cut or round a value.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (
+    SELECT 1
+    FROM shop.orders s
+    WHERE ((typeof(s.total) <> typeof(CAST(NULL AS decimal(12,2)))
+        AND regexp_matches(CAST(s.total AS varchar), '[.][0-9]{2}[0-9]*[1-9]|[0-9]e-'))
+      OR (typeof(s.changed_at) <> typeof(CAST(NULL AS timestamp))
+        AND regexp_matches(CAST(s.changed_at AS varchar), '[.][0-9]{6}[0-9]*[1-9]')))
+  )
+  THEN error('shop.orders has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: total decimal(12,2), changed_at timestamp.') END
+);
+
+-- Work out each row's keys, once, and count the rows that share a key.
+CREATE TEMP TABLE dv_stage_shop_orders AS
+WITH delivered AS (
+  SELECT
+    CAST(s.order_no AS varchar) COLLATE "C" AS order_no,
+    CAST(s.customer_no AS varchar) COLLATE "C" AS customer_no,
+    CAST(s.status AS varchar) COLLATE "C" AS status,
+    CAST(s.total AS decimal(12,2)) AS total,
+    CAST(s.changed_at AS timestamp) AS changed_at,
+    CAST(s.op AS varchar) COLLATE "C" AS op
+  FROM shop.orders s
+),
+keyed AS (
+  SELECT
+    b.order_no,
+    b.customer_no,
+    b.status,
+    b.total,
+    b.changed_at,
+    b.op,
+    COALESCE(unhex(sha256(replace(replace(replace(NULLIF(translate(trim(b.order_no, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'))),
+      unhex(repeat('00', 32))) AS dv_key_order,
+    COALESCE(unhex(sha256(replace(replace(replace(NULLIF(translate(trim(b.customer_no, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'))),
+      unhex(repeat('00', 32))) AS dv_key_customer,
+    CASE WHEN NULLIF(trim(b.order_no, ' '), '') IS NULL
+      AND NULLIF(trim(b.customer_no, ' '), '') IS NULL
+      THEN unhex(repeat('00', 32))
+      ELSE unhex(sha256(
+      COALESCE(replace(replace(replace(NULLIF(translate(trim(b.order_no, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'), '^^')
+      || '||' || COALESCE(replace(replace(replace(NULLIF(translate(trim(b.customer_no, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'), '^^')))
+    END AS dv_key_purchase,
+    CASE WHEN b.op IN ('D') THEN 1 ELSE 0 END AS dv_deleted
+  FROM delivered b
+)
+SELECT
+  order_no,
+  customer_no,
+  status,
+  total,
+  changed_at,
+  op,
+  dv_key_order,
+  dv_key_customer,
+  dv_key_purchase,
+  dv_deleted,
+  COUNT(*) OVER (PARTITION BY dv_key_order, changed_at) AS dv_count_1
+FROM keyed;
+
+-- ==== Stage shop.order_lines ====
+
+-- Never cut or round a value.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (
+    SELECT 1
+    FROM shop.order_lines s
+    WHERE ((typeof(s.quantity) <> typeof(CAST(NULL AS bigint))
+        AND regexp_matches(CAST(s.quantity AS varchar), '[.][0-9]*[1-9]|[0-9]e-'))
+      OR (typeof(s.unit_price) <> typeof(CAST(NULL AS decimal(12,2)))
+        AND regexp_matches(CAST(s.unit_price AS varchar), '[.][0-9]{2}[0-9]*[1-9]|[0-9]e-')))
+  )
+  THEN error('shop.order_lines has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: quantity integer, unit_price decimal(12,2).') END
+);
+
+-- Work out each row's keys, once, and count the rows that share a key.
+CREATE TEMP TABLE dv_stage_shop_order_lines AS
+WITH delivered AS (
+  SELECT
+    CAST(s.order_no AS varchar) COLLATE "C" AS order_no,
+    CAST(s.sku AS varchar) COLLATE "C" AS sku,
+    CAST(s.quantity AS bigint) AS quantity,
+    CAST(s.unit_price AS decimal(12,2)) AS unit_price
+  FROM shop.order_lines s
+),
+keyed AS (
+  SELECT
+    b.order_no,
+    b.sku,
+    b.quantity,
+    b.unit_price,
+    COALESCE(unhex(sha256(replace(replace(replace(NULLIF(translate(trim(b.order_no, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'))),
+      unhex(repeat('00', 32))) AS dv_key_order,
+    COALESCE(unhex(sha256(replace(replace(replace(NULLIF(translate(trim(b.sku, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'))),
+      unhex(repeat('00', 32))) AS dv_key_product,
+    CASE WHEN NULLIF(trim(b.order_no, ' '), '') IS NULL AND NULLIF(trim(b.sku, ' '), '') IS NULL
+      THEN unhex(repeat('00', 32))
+      ELSE unhex(sha256(
+      COALESCE(replace(replace(replace(NULLIF(translate(trim(b.order_no, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'), '^^')
+      || '||' || COALESCE(replace(replace(replace(NULLIF(translate(trim(b.sku, ' '), 'abcdefghijklmnopqrstuvwxyz', 'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), '~', '~0'), '|', '~1'), '^', '~2'), '^^')))
+    END AS dv_key_order_line
+  FROM delivered b
+)
+SELECT
+  order_no,
+  sku,
+  quantity,
+  unit_price,
+  dv_key_order,
+  dv_key_product,
+  dv_key_order_line,
+  COUNT(*) OVER (PARTITION BY dv_key_order_line) AS dv_count_1
+FROM keyed;
+
+-- ==== Load hub_customer ====
+
+-- Find the keys that are new.
+CREATE TEMP TABLE dv_new_hub_customer AS
+WITH candidates AS (
+  SELECT
+    b.dv_key_customer AS dv_key,
+    NULLIF(trim(b.customer_no, ' '), '') AS customer_no,
+    'crm.customers' AS dv_source,
+    1 AS dv_feed,
+    1 AS dv_is_own
+  FROM dv_stage_crm_customers b
+  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = b.dv_key_customer)
+  UNION ALL
+  SELECT
+    b.dv_key_customer AS dv_key,
+    NULLIF(trim(b.customer_no, ' '), '') AS customer_no,
+    'shop.orders' AS dv_source,
+    2 AS dv_feed,
+    0 AS dv_is_own
+  FROM dv_stage_shop_orders b
+  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = b.dv_key_customer)
+),
+new_keys AS (
+  SELECT dv_key, customer_no, dv_source, dv_feed, dv_is_own
+  FROM candidates
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_feed ASC) = 1
+),
+spellings AS (
+  SELECT dv_key, customer_no, dv_source, dv_feed, dv_is_own
+  FROM candidates
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY customer_no COLLATE "C" ASC) = 1
+)
+SELECT b.dv_key, s.customer_no, b.dv_source, b.dv_feed, b.dv_is_own
+FROM new_keys b
+JOIN spellings s ON s.dv_key = b.dv_key;
+
+-- Remember the keys that only a link has named, until the hub's own feed delivers them.
+INSERT INTO vault.dv_early_hub_customer (dv_key, dv_delivered, load_dts)
+WITH own_keys AS (
+  SELECT b.dv_key_customer AS dv_key
+  FROM dv_stage_crm_customers b
+)
+SELECT b.dv_key, FALSE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
+FROM dv_new_hub_customer b
+WHERE b.dv_is_own = 0
+UNION ALL
+SELECT e.dv_key, TRUE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
+FROM vault.dv_early_hub_customer e
+WHERE NOT EXISTS (
+    SELECT 1
+    FROM vault.dv_early_hub_customer d
+    WHERE d.dv_key = e.dv_key AND d.dv_delivered = TRUE
+  )
+  AND EXISTS (SELECT 1 FROM own_keys b WHERE b.dv_key = e.dv_key);
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'dv_early_hub_customer' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.dv_early_hub_customer t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- Add each new key once.
+INSERT INTO vault.hub_customer (hk_customer, customer_no, load_dts, record_source)
+SELECT
+  b.dv_key AS hk_customer,
+  b.customer_no,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_source AS record_source
+FROM dv_new_hub_customer b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'hub_customer' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.hub_customer t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load hub_order ====
+
+-- Find the keys that are new.
+CREATE TEMP TABLE dv_new_hub_order AS
+WITH candidates AS (
+  SELECT
+    b.dv_key_order AS dv_key,
+    NULLIF(trim(b.order_no, ' '), '') AS order_no,
+    'shop.orders' AS dv_source,
+    1 AS dv_feed,
+    1 AS dv_is_own
+  FROM dv_stage_shop_orders b
+  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = b.dv_key_order)
+  UNION ALL
+  SELECT
+    b.dv_key_order AS dv_key,
+    NULLIF(trim(b.order_no, ' '), '') AS order_no,
+    'shop.order_lines' AS dv_source,
+    2 AS dv_feed,
+    0 AS dv_is_own
+  FROM dv_stage_shop_order_lines b
+  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = b.dv_key_order)
+),
+new_keys AS (
+  SELECT dv_key, order_no, dv_source, dv_feed, dv_is_own
+  FROM candidates
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_feed ASC) = 1
+),
+spellings AS (
+  SELECT dv_key, order_no, dv_source, dv_feed, dv_is_own
+  FROM candidates
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY order_no COLLATE "C" ASC) = 1
+)
+SELECT b.dv_key, s.order_no, b.dv_source, b.dv_feed, b.dv_is_own
+FROM new_keys b
+JOIN spellings s ON s.dv_key = b.dv_key;
+
+-- Remember the keys that only a link has named, until the hub's own feed delivers them.
+INSERT INTO vault.dv_early_hub_order (dv_key, dv_delivered, load_dts)
+WITH own_keys AS (
+  SELECT b.dv_key_order AS dv_key
+  FROM dv_stage_shop_orders b
+)
+SELECT b.dv_key, FALSE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
+FROM dv_new_hub_order b
+WHERE b.dv_is_own = 0
+UNION ALL
+SELECT e.dv_key, TRUE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
+FROM vault.dv_early_hub_order e
+WHERE NOT EXISTS (
+    SELECT 1
+    FROM vault.dv_early_hub_order d
+    WHERE d.dv_key = e.dv_key AND d.dv_delivered = TRUE
+  )
+  AND EXISTS (SELECT 1 FROM own_keys b WHERE b.dv_key = e.dv_key);
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'dv_early_hub_order' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.dv_early_hub_order t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- Add each new key once.
+INSERT INTO vault.hub_order (hk_order, order_no, load_dts, record_source)
+SELECT
+  b.dv_key AS hk_order,
+  b.order_no,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_source AS record_source
+FROM dv_new_hub_order b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'hub_order' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.hub_order t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load hub_product ====
+
+-- Find the keys that are new.
+CREATE TEMP TABLE dv_new_hub_product AS
+WITH candidates AS (
+  SELECT
+    b.dv_key_product AS dv_key,
+    NULLIF(trim(b.sku, ' '), '') AS sku,
+    'shop.products' AS dv_source,
+    1 AS dv_feed,
+    1 AS dv_is_own
+  FROM dv_stage_shop_products b
+  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = b.dv_key_product)
+  UNION ALL
+  SELECT
+    b.dv_key_product AS dv_key,
+    NULLIF(trim(b.sku, ' '), '') AS sku,
+    'shop.order_lines' AS dv_source,
+    2 AS dv_feed,
+    0 AS dv_is_own
+  FROM dv_stage_shop_order_lines b
+  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = b.dv_key_product)
+),
+new_keys AS (
+  SELECT dv_key, sku, dv_source, dv_feed, dv_is_own
+  FROM candidates
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_feed ASC) = 1
+),
+spellings AS (
+  SELECT dv_key, sku, dv_source, dv_feed, dv_is_own
+  FROM candidates
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY sku COLLATE "C" ASC) = 1
+)
+SELECT b.dv_key, s.sku, b.dv_source, b.dv_feed, b.dv_is_own
+FROM new_keys b
+JOIN spellings s ON s.dv_key = b.dv_key;
+
+-- Remember the keys that only a link has named, until the hub's own feed delivers them.
+INSERT INTO vault.dv_early_hub_product (dv_key, dv_delivered, load_dts)
+WITH own_keys AS (
+  SELECT b.dv_key_product AS dv_key
+  FROM dv_stage_shop_products b
+)
+SELECT b.dv_key, FALSE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
+FROM dv_new_hub_product b
+WHERE b.dv_is_own = 0
+UNION ALL
+SELECT e.dv_key, TRUE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
+FROM vault.dv_early_hub_product e
+WHERE NOT EXISTS (
+    SELECT 1
+    FROM vault.dv_early_hub_product d
+    WHERE d.dv_key = e.dv_key AND d.dv_delivered = TRUE
+  )
+  AND EXISTS (SELECT 1 FROM own_keys b WHERE b.dv_key = e.dv_key);
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'dv_early_hub_product' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.dv_early_hub_product t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- Add each new key once.
+INSERT INTO vault.hub_product (hk_product, sku, load_dts, record_source)
+SELECT
+  b.dv_key AS hk_product,
+  b.sku,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_source AS record_source
+FROM dv_new_hub_product b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'hub_product' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.hub_product t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load link_purchase ====
+
+-- Add each new key once.
+INSERT INTO vault.link_purchase (hk_purchase, hk_order, hk_customer, load_dts, record_source)
+WITH candidates AS (
+  SELECT
+    b.dv_key_purchase AS dv_key,
+    b.dv_key_order AS dv_end_1,
+    b.dv_key_customer AS dv_end_2,
+    'shop.orders' AS dv_source
+  FROM dv_stage_shop_orders b
+  WHERE NOT EXISTS (SELECT 1 FROM vault.link_purchase t WHERE t.hk_purchase = b.dv_key_purchase)
+),
+new_keys AS (
+  SELECT dv_key, dv_end_1, dv_end_2, dv_source
+  FROM candidates
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
+)
+SELECT
+  b.dv_key AS hk_purchase,
+  b.dv_end_1 AS hk_order,
+  b.dv_end_2 AS hk_customer,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_source AS record_source
+FROM new_keys b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'link_purchase' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.link_purchase t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load link_order_line ====
+
+-- Add each new key once.
+INSERT INTO vault.link_order_line (hk_order_line, hk_order, hk_product, load_dts, record_source)
+WITH candidates AS (
+  SELECT
+    b.dv_key_order_line AS dv_key,
+    b.dv_key_order AS dv_end_1,
+    b.dv_key_product AS dv_end_2,
+    'shop.order_lines' AS dv_source
+  FROM dv_stage_shop_order_lines b
+  WHERE NOT EXISTS (SELECT 1 FROM vault.link_order_line t WHERE t.hk_order_line = b.dv_key_order_line)
+),
+new_keys AS (
+  SELECT dv_key, dv_end_1, dv_end_2, dv_source
+  FROM candidates
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
+)
+SELECT
+  b.dv_key AS hk_order_line,
+  b.dv_end_1 AS hk_order,
+  b.dv_end_2 AS hk_product,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_source AS record_source
+FROM new_keys b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'link_order_line' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.link_order_line t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load sat_customer_profile ====
+
+-- Find the keys whose rows disagree.
+CREATE TEMP TABLE dv_conflicts_sat_customer_profile AS
+WITH repeated AS (
+  SELECT
+    b.dv_key_customer AS dv_key,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.company = '' THEN '~' ELSE replace(replace(replace(b.company, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.city = '' THEN '~' ELSE replace(replace(replace(b.city, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.tier = '' THEN '~' ELSE replace(replace(replace(b.tier, '~', '~0'), '|', '~1'), '^', '~2') END, '^^'), '|^'), ''), '^^'))) AS dv_state
+  FROM dv_stage_crm_customers b
+  WHERE NOT (b.dv_key_customer = unhex(repeat('00', 32))) AND b.dv_count_1 > 1
+)
+SELECT b.dv_key
+FROM repeated b
+GROUP BY b.dv_key
+HAVING COUNT(DISTINCT b.dv_state) > 1;
+
+-- Set aside the rows that cannot be loaded.
+INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+WITH faulty AS (
+  SELECT
+    b.customer_no,
+    b.company,
+    b.city,
+    b.tier,
+    CASE
+      WHEN b.dv_key_customer = unhex(repeat('00', 32)) THEN 'missing_key'
+      WHEN c.dv_key IS NOT NULL THEN 'conflict'
+    END AS dv_reason,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.company = '' THEN '~' ELSE replace(replace(replace(b.company, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.city = '' THEN '~' ELSE replace(replace(replace(b.city, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.tier = '' THEN '~' ELSE replace(replace(replace(b.tier, '~', '~0'), '|', '~1'), '^', '~2') END, '^^'), '|^'), ''), '^^'))) AS dv_digest
+  FROM dv_stage_crm_customers b
+  LEFT JOIN dv_conflicts_sat_customer_profile c ON c.dv_key = b.dv_key_customer
+  WHERE (b.dv_key_customer = unhex(repeat('00', 32)) OR c.dv_key IS NOT NULL)
+),
+once AS (
+  SELECT customer_no, company, city, tier, dv_reason, dv_digest
+  FROM faulty
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
+)
+SELECT
+  b.customer_no,
+  b.company,
+  b.city,
+  b.tier,
+  'sat_customer_profile' AS dv_target,
+  b.dv_reason,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_digest AS dv_row,
+  FALSE AS dv_retried
+FROM once b
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.reject_crm_customers r
+  WHERE r.dv_row = b.dv_digest
+    AND r.dv_target = 'sat_customer_profile'
+    AND r.dv_reason = b.dv_reason
+    AND r.dv_retried = FALSE
+);
+
+-- Find the active keys that the full feed lacks.
+CREATE TEMP TABLE dv_absent_sat_customer_profile AS
+WITH stored AS (
+  SELECT
+    t.load_dts AS dv_loaded,
+    CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END AS dv_active,
+    t.hk_customer AS dv_key
+  FROM vault.sat_customer_profile t
+  WHERE t.hk_customer <> unhex(repeat('00', 32))
+    AND EXISTS (
+      SELECT 1
+      FROM dv_stage_crm_customers b
+      WHERE NOT (b.dv_key_customer = unhex(repeat('00', 32)))
+    )
+    AND NOT EXISTS (
+      SELECT 1
+      FROM dv_stage_crm_customers b
+      WHERE NOT (b.dv_key_customer = unhex(repeat('00', 32)))
+        AND b.dv_key_customer = t.hk_customer
+    )
+),
+newest AS (
+  SELECT dv_loaded, dv_active, dv_key
+  FROM stored
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
+)
+SELECT s.dv_key
+FROM newest s
+WHERE s.dv_active = 1;
+
+-- A full feed that lacks most keys was probably cut short.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN NOT (lower(COALESCE(NULLIF(CAST(getvariable('vaultwright_allow_mass_delete') AS varchar), ''), 'no')) IN ('yes', 'true', 'on', '1'))
+    AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_customer_profile) > 100
+    AND (SELECT COUNT(DISTINCT v.hk_customer) AS n FROM vault.sat_customer_profile_current v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_customer_profile) - 1
+  THEN error('crm.customers looks cut short: it would end more than half of the keys in sat_customer_profile. If that is right, run this before the load: SET VARIABLE vaultwright_allow_mass_delete = ''yes'';') END
+);
+
+-- Add the rows that differ from their key's newest one. Only these are hashed.
+INSERT INTO vault.sat_customer_profile (hk_customer, load_dts, record_source, hashdiff, dv_is_active, company, city, tier)
+WITH loadable AS (
+  SELECT b.dv_key_customer AS dv_key, b.company, b.city, b.tier
+  FROM dv_stage_crm_customers b
+  WHERE NOT (b.dv_key_customer = unhex(repeat('00', 32)))
+    AND NOT EXISTS (SELECT 1 FROM dv_conflicts_sat_customer_profile c WHERE c.dv_key = b.dv_key_customer)
+),
+stored AS (
+  SELECT
+    t.load_dts AS dv_loaded,
+    t.company COLLATE "C" AS company,
+    t.city COLLATE "C" AS city,
+    t.tier COLLATE "C" AS tier,
+    CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END AS dv_active,
+    t.hk_customer AS dv_key
+  FROM vault.sat_customer_profile t
+  WHERE EXISTS (SELECT 1 FROM loadable b WHERE t.hk_customer = b.dv_key)
+),
+newest AS (
+  SELECT dv_loaded, company, city, tier, dv_active, dv_key
+  FROM stored
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
+),
+changed AS (
+  SELECT b.dv_key, b.company, b.city, b.tier
+  FROM loadable b
+  LEFT JOIN newest s ON s.dv_key = b.dv_key
+  WHERE (s.dv_loaded IS NULL
+    OR s.dv_active = 0
+    OR NOT (s.company IS NOT DISTINCT FROM b.company
+      AND s.city IS NOT DISTINCT FROM b.city
+      AND s.tier IS NOT DISTINCT FROM b.tier))
+),
+once AS (
+  SELECT dv_key, company, city, tier
+  FROM changed
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
+),
+stated AS (
+  SELECT
+    b.dv_key,
+    b.company,
+    b.city,
+    b.tier,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.company = '' THEN '~' ELSE replace(replace(replace(b.company, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.city = '' THEN '~' ELSE replace(replace(replace(b.city, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.tier = '' THEN '~' ELSE replace(replace(replace(b.tier, '~', '~0'), '|', '~1'), '^', '~2') END, '^^'), '|^'), ''), '^^'))) AS dv_state
+  FROM once b
+)
+SELECT
+  b.dv_key AS hk_customer,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  'crm.customers' AS record_source,
+  b.dv_state AS hashdiff,
+  TRUE AS dv_is_active,
+  b.company,
+  b.city,
+  b.tier
+FROM stated b
+UNION ALL
+SELECT
+  b.dv_key AS hk_customer,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  'crm.customers' AS record_source,
+  CAST(NULL AS blob) AS hashdiff,
+  FALSE AS dv_is_active,
+  CAST(NULL AS varchar) AS company,
+  CAST(NULL AS varchar) AS city,
+  CAST(NULL AS varchar) AS tier
+FROM dv_absent_sat_customer_profile b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'sat_customer_profile' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.sat_customer_profile t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.reject_crm_customers t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_customer_profile'
+  ) AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load sat_order_details ====
+
+-- Find the keys whose rows disagree.
+CREATE TEMP TABLE dv_conflicts_sat_order_details AS
+WITH repeated AS (
+  SELECT
+    b.dv_key_order AS dv_key,
+    b.changed_at AS dv_order_1,
+    CASE WHEN b.dv_deleted = 0 THEN unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.status = '' THEN '~' ELSE replace(replace(replace(b.status, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.total AS varchar), '0'), '.'), '^^'), '|^'), ''), '^^'))) END AS dv_state,
+    b.dv_deleted
+  FROM dv_stage_shop_orders b
+  WHERE NOT (b.dv_key_order = unhex(repeat('00', 32)) OR b.changed_at IS NULL)
+    AND b.dv_count_1 > 1
+)
+SELECT b.dv_key, b.dv_order_1
+FROM repeated b
+GROUP BY b.dv_key, b.dv_order_1
+HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
+
+-- Set aside the rows that cannot be loaded.
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+WITH faulty AS (
+  SELECT
+    b.order_no,
+    b.customer_no,
+    b.status,
+    b.total,
+    b.changed_at,
+    b.op,
+    CASE
+      WHEN b.dv_key_order = unhex(repeat('00', 32)) THEN 'missing_key'
+      WHEN b.changed_at IS NULL THEN 'missing_order'
+      WHEN c.dv_key IS NOT NULL THEN 'conflict'
+    END AS dv_reason,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.status = '' THEN '~' ELSE replace(replace(replace(b.status, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.total AS varchar), '0'), '.'), '^^')
+      || '||' || COALESCE(strftime(b.changed_at, '%Y-%m-%d %H:%M:%S.%f'), '^^')
+      || '||' || COALESCE(CASE WHEN b.op = '' THEN '~' ELSE replace(replace(replace(b.op, '~', '~0'), '|', '~1'), '^', '~2') END, '^^'), '|^'), ''), '^^'))) AS dv_digest
+  FROM dv_stage_shop_orders b
+  LEFT JOIN dv_conflicts_sat_order_details c ON c.dv_key = b.dv_key_order AND c.dv_order_1 = b.changed_at
+  WHERE (b.dv_key_order = unhex(repeat('00', 32))
+    OR b.changed_at IS NULL
+    OR c.dv_key IS NOT NULL)
+),
+once AS (
+  SELECT order_no, customer_no, status, total, changed_at, op, dv_reason, dv_digest
+  FROM faulty
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
+)
+SELECT
+  b.order_no,
+  b.customer_no,
+  b.status,
+  b.total,
+  b.changed_at,
+  b.op,
+  'sat_order_details' AS dv_target,
+  b.dv_reason,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_digest AS dv_row,
+  FALSE AS dv_retried
+FROM once b
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.reject_shop_orders r
+  WHERE r.dv_row = b.dv_digest
+    AND r.dv_target = 'sat_order_details'
+    AND r.dv_reason = b.dv_reason
+    AND r.dv_retried = FALSE
+);
+
+-- Give each key one state at each moment.
+CREATE TEMP TABLE dv_rows_sat_order_details AS
+WITH loadable AS (
+  SELECT
+    b.dv_key_order AS dv_key,
+    b.changed_at AS dv_order_1,
+    CASE WHEN b.dv_deleted = 0 THEN b.status END AS status,
+    CASE WHEN b.dv_deleted = 0 THEN b.total END AS total,
+    b.dv_deleted
+  FROM dv_stage_shop_orders b
+  WHERE NOT (b.dv_key_order = unhex(repeat('00', 32)) OR b.changed_at IS NULL)
+    AND NOT EXISTS (
+      SELECT 1
+      FROM dv_conflicts_sat_order_details c
+      WHERE c.dv_key = b.dv_key_order AND c.dv_order_1 = b.changed_at
+    )
+),
+once AS (
+  SELECT dv_key, dv_order_1, status, total, dv_deleted
+  FROM loadable
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_key ASC, dv_order_1 ASC) = 1
+)
+SELECT
+  b.dv_key,
+  b.dv_order_1,
+  b.status,
+  b.total,
+  b.dv_deleted,
+  CASE WHEN b.dv_deleted = 0 THEN unhex(sha256(
+    COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.status = '' THEN '~' ELSE replace(replace(replace(b.status, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+    || '||' || COALESCE(rtrim(rtrim(CAST(b.total AS varchar), '0'), '.'), '^^'), '|^'), ''), '^^'))) END AS dv_state
+FROM once b;
+
+-- Keep the states that were not known at their moment.
+CREATE TEMP TABLE dv_news_sat_order_details AS
+WITH seen AS (
+  SELECT
+    t.hk_order AS dv_key,
+    t.dv_order_changed_at AS dv_order_1,
+    t.dv_state,
+    t.load_dts AS dv_loaded
+  FROM vault.dv_seen_sat_order_details t
+  WHERE EXISTS (SELECT 1 FROM dv_rows_sat_order_details b WHERE b.dv_key = t.hk_order)
+),
+known AS (
+  SELECT dv_key, dv_order_1, dv_state, dv_loaded
+  FROM seen
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
+)
+SELECT b.dv_key, b.dv_order_1, b.dv_state
+FROM dv_rows_sat_order_details b
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM known k
+  WHERE k.dv_key = b.dv_key
+    AND k.dv_order_1 = b.dv_order_1
+    AND k.dv_state IS NOT DISTINCT FROM b.dv_state
+);
+
+-- Remember them, repeats included.
+INSERT INTO vault.dv_seen_sat_order_details (hk_order, load_dts, dv_order_changed_at, dv_state)
+SELECT
+  b.dv_key AS hk_order,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_order_1 AS dv_order_changed_at,
+  b.dv_state
+FROM dv_news_sat_order_details b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'dv_seen_sat_order_details' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.dv_seen_sat_order_details t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- Put each key's states in order.
+CREATE TEMP TABLE dv_timeline_sat_order_details AS
+WITH seen AS (
+  SELECT
+    t.hk_order AS dv_key,
+    t.dv_order_changed_at AS dv_order_1,
+    t.dv_state,
+    t.load_dts AS dv_loaded
+  FROM vault.dv_seen_sat_order_details t
+  WHERE EXISTS (SELECT 1 FROM dv_news_sat_order_details b WHERE b.dv_key = t.hk_order)
+),
+known AS (
+  SELECT dv_key, dv_order_1, dv_state, dv_loaded
+  FROM seen
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
+)
+SELECT
+  dv_key,
+  dv_order_1,
+  dv_state,
+  dv_loaded,
+  LAG(dv_state) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_before
+FROM known;
+
+-- Add the changes that the table lacks, also those that a late row made of earlier repeats.
+INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active, status, total)
+WITH stored AS (
+  SELECT
+    t.hk_order AS dv_key,
+    t.dv_order_changed_at AS dv_order_1,
+    t.load_dts AS dv_loaded,
+    t.hashdiff AS dv_state
+  FROM vault.sat_order_details t
+  WHERE t.hk_order <> unhex(repeat('00', 32))
+    AND EXISTS (SELECT 1 FROM dv_timeline_sat_order_details b WHERE b.dv_key = t.hk_order)
+),
+standing AS (
+  SELECT dv_key, dv_order_1, dv_loaded, dv_state
+  FROM stored
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+changes AS (
+  SELECT b.dv_key, b.dv_order_1, b.dv_state
+  FROM dv_timeline_sat_order_details b
+  LEFT JOIN standing s ON s.dv_key = b.dv_key AND s.dv_order_1 = b.dv_order_1
+  WHERE ((s.dv_loaded IS NULL AND b.dv_state IS DISTINCT FROM b.dv_before)
+    OR (s.dv_loaded IS NOT NULL AND b.dv_state IS DISTINCT FROM s.dv_state))
+),
+not_in_batch AS (
+  SELECT b.dv_key, b.dv_order_1, b.dv_state
+  FROM changes b
+  WHERE NOT EXISTS (
+    SELECT 1
+    FROM dv_rows_sat_order_details r
+    WHERE r.dv_key = b.dv_key AND r.dv_order_1 = b.dv_order_1
+  )
+),
+same_state AS (
+  SELECT
+    b.dv_key,
+    b.dv_order_1,
+    b.dv_state,
+    t.status,
+    t.total,
+    t.record_source AS dv_source,
+    t.load_dts AS dv_loaded,
+    t.dv_order_changed_at AS dv_stored_at_1
+  FROM not_in_batch b
+  JOIN vault.sat_order_details t ON t.hk_order = b.dv_key AND t.hashdiff = b.dv_state
+),
+copies AS (
+  SELECT dv_key, dv_order_1, dv_state, status, total, dv_source, dv_loaded, dv_stored_at_1
+  FROM same_state
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_stored_at_1 ASC, dv_loaded ASC) = 1
+),
+gone AS (
+  SELECT b.dv_key, b.dv_order_1, b.dv_state
+  FROM not_in_batch b
+  WHERE b.dv_state IS NULL
+)
+SELECT
+  b.dv_key AS hk_order,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  'shop.orders' AS record_source,
+  b.dv_state AS hashdiff,
+  b.dv_order_1 AS dv_order_changed_at,
+  CASE WHEN b.dv_state IS NOT NULL THEN TRUE ELSE FALSE END AS dv_is_active,
+  b.status,
+  b.total
+FROM dv_rows_sat_order_details b
+WHERE EXISTS (SELECT 1 FROM changes c WHERE c.dv_key = b.dv_key AND c.dv_order_1 = b.dv_order_1)
+UNION ALL
+SELECT
+  b.dv_key AS hk_order,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_source AS record_source,
+  b.dv_state AS hashdiff,
+  b.dv_order_1 AS dv_order_changed_at,
+  TRUE AS dv_is_active,
+  b.status,
+  b.total
+FROM copies b
+UNION ALL
+SELECT
+  b.dv_key AS hk_order,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  'shop.orders' AS record_source,
+  b.dv_state AS hashdiff,
+  b.dv_order_1 AS dv_order_changed_at,
+  FALSE AS dv_is_active,
+  CAST(NULL AS varchar) AS status,
+  CAST(NULL AS decimal(12,2)) AS total
+FROM gone b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'sat_order_details' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.sat_order_details t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.reject_shop_orders t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_order_details'
+  ) AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load sat_product_details ====
+
+-- Find the keys whose rows disagree.
+CREATE TEMP TABLE dv_conflicts_sat_product_details AS
+WITH repeated AS (
+  SELECT
+    b.dv_key_product AS dv_key,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.title = '' THEN '~' ELSE replace(replace(replace(b.title, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.list_price AS varchar), '0'), '.'), '^^'), '|^'), ''), '^^'))) AS dv_state
+  FROM dv_stage_shop_products b
+  WHERE NOT (b.dv_key_product = unhex(repeat('00', 32))) AND b.dv_count_1 > 1
+)
+SELECT b.dv_key
+FROM repeated b
+GROUP BY b.dv_key
+HAVING COUNT(DISTINCT b.dv_state) > 1;
+
+-- Set aside the rows that cannot be loaded.
+INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+WITH faulty AS (
+  SELECT
+    b.sku,
+    b.title,
+    b.list_price,
+    CASE
+      WHEN b.dv_key_product = unhex(repeat('00', 32)) THEN 'missing_key'
+      WHEN c.dv_key IS NOT NULL THEN 'conflict'
+    END AS dv_reason,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.sku = '' THEN '~' ELSE replace(replace(replace(b.sku, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.title = '' THEN '~' ELSE replace(replace(replace(b.title, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.list_price AS varchar), '0'), '.'), '^^'), '|^'), ''), '^^'))) AS dv_digest
+  FROM dv_stage_shop_products b
+  LEFT JOIN dv_conflicts_sat_product_details c ON c.dv_key = b.dv_key_product
+  WHERE (b.dv_key_product = unhex(repeat('00', 32)) OR c.dv_key IS NOT NULL)
+),
+once AS (
+  SELECT sku, title, list_price, dv_reason, dv_digest
+  FROM faulty
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
+)
+SELECT
+  b.sku,
+  b.title,
+  b.list_price,
+  'sat_product_details' AS dv_target,
+  b.dv_reason,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_digest AS dv_row,
+  FALSE AS dv_retried
+FROM once b
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.reject_shop_products r
+  WHERE r.dv_row = b.dv_digest
+    AND r.dv_target = 'sat_product_details'
+    AND r.dv_reason = b.dv_reason
+    AND r.dv_retried = FALSE
+);
+
+-- Find the active keys that the full feed lacks.
+CREATE TEMP TABLE dv_absent_sat_product_details AS
+WITH stored AS (
+  SELECT
+    t.load_dts AS dv_loaded,
+    CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END AS dv_active,
+    t.hk_product AS dv_key
+  FROM vault.sat_product_details t
+  WHERE t.hk_product <> unhex(repeat('00', 32))
+    AND EXISTS (
+      SELECT 1
+      FROM dv_stage_shop_products b
+      WHERE NOT (b.dv_key_product = unhex(repeat('00', 32)))
+    )
+    AND NOT EXISTS (
+      SELECT 1
+      FROM dv_stage_shop_products b
+      WHERE NOT (b.dv_key_product = unhex(repeat('00', 32))) AND b.dv_key_product = t.hk_product
+    )
+),
+newest AS (
+  SELECT dv_loaded, dv_active, dv_key
+  FROM stored
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
+)
+SELECT s.dv_key
+FROM newest s
+WHERE s.dv_active = 1;
+
+-- A full feed that lacks most keys was probably cut short.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN NOT (lower(COALESCE(NULLIF(CAST(getvariable('vaultwright_allow_mass_delete') AS varchar), ''), 'no')) IN ('yes', 'true', 'on', '1'))
+    AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_product_details) > 100
+    AND (SELECT COUNT(DISTINCT v.hk_product) AS n FROM vault.sat_product_details_current v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_product_details) - 1
+  THEN error('shop.products looks cut short: it would end more than half of the keys in sat_product_details. If that is right, run this before the load: SET VARIABLE vaultwright_allow_mass_delete = ''yes'';') END
+);
+
+-- Add the rows that differ from their key's newest one. Only these are hashed.
+INSERT INTO vault.sat_product_details (hk_product, load_dts, record_source, hashdiff, dv_is_active, title, list_price)
+WITH loadable AS (
+  SELECT b.dv_key_product AS dv_key, b.title, b.list_price
+  FROM dv_stage_shop_products b
+  WHERE NOT (b.dv_key_product = unhex(repeat('00', 32)))
+    AND NOT EXISTS (SELECT 1 FROM dv_conflicts_sat_product_details c WHERE c.dv_key = b.dv_key_product)
+),
+stored AS (
+  SELECT
+    t.load_dts AS dv_loaded,
+    t.title COLLATE "C" AS title,
+    t.list_price,
+    CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END AS dv_active,
+    t.hk_product AS dv_key
+  FROM vault.sat_product_details t
+  WHERE EXISTS (SELECT 1 FROM loadable b WHERE t.hk_product = b.dv_key)
+),
+newest AS (
+  SELECT dv_loaded, title, list_price, dv_active, dv_key
+  FROM stored
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
+),
+changed AS (
+  SELECT b.dv_key, b.title, b.list_price
+  FROM loadable b
+  LEFT JOIN newest s ON s.dv_key = b.dv_key
+  WHERE (s.dv_loaded IS NULL
+    OR s.dv_active = 0
+    OR NOT (s.title IS NOT DISTINCT FROM b.title
+      AND s.list_price IS NOT DISTINCT FROM b.list_price))
+),
+once AS (
+  SELECT dv_key, title, list_price
+  FROM changed
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
+),
+stated AS (
+  SELECT
+    b.dv_key,
+    b.title,
+    b.list_price,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.title = '' THEN '~' ELSE replace(replace(replace(b.title, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.list_price AS varchar), '0'), '.'), '^^'), '|^'), ''), '^^'))) AS dv_state
+  FROM once b
+)
+SELECT
+  b.dv_key AS hk_product,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  'shop.products' AS record_source,
+  b.dv_state AS hashdiff,
+  TRUE AS dv_is_active,
+  b.title,
+  b.list_price
+FROM stated b
+UNION ALL
+SELECT
+  b.dv_key AS hk_product,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  'shop.products' AS record_source,
+  CAST(NULL AS blob) AS hashdiff,
+  FALSE AS dv_is_active,
+  CAST(NULL AS varchar) AS title,
+  CAST(NULL AS decimal(12,2)) AS list_price
+FROM dv_absent_sat_product_details b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'sat_product_details' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.sat_product_details t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.reject_shop_products t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_product_details'
+  ) AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load sat_purchase_period ====
+
+-- Find the keys whose rows disagree.
+CREATE TEMP TABLE dv_conflicts_sat_purchase_period AS
+WITH repeated AS (
+  SELECT
+    b.dv_key_order AS dv_driver,
+    b.changed_at AS dv_order_1,
+    CASE WHEN b.dv_deleted = 0 THEN b.dv_key_purchase END AS dv_state,
+    b.dv_deleted
+  FROM dv_stage_shop_orders b
+  WHERE NOT (b.dv_key_order = unhex(repeat('00', 32)) OR b.changed_at IS NULL)
+    AND b.dv_count_1 > 1
+)
+SELECT b.dv_driver, b.dv_order_1
+FROM repeated b
+GROUP BY b.dv_driver, b.dv_order_1
+HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
+
+-- Set aside the rows that cannot be loaded.
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+WITH faulty AS (
+  SELECT
+    b.order_no,
+    b.customer_no,
+    b.status,
+    b.total,
+    b.changed_at,
+    b.op,
+    CASE
+      WHEN b.dv_key_order = unhex(repeat('00', 32)) THEN 'missing_key'
+      WHEN b.changed_at IS NULL THEN 'missing_order'
+      WHEN c.dv_driver IS NOT NULL THEN 'conflict'
+    END AS dv_reason,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.status = '' THEN '~' ELSE replace(replace(replace(b.status, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.total AS varchar), '0'), '.'), '^^')
+      || '||' || COALESCE(strftime(b.changed_at, '%Y-%m-%d %H:%M:%S.%f'), '^^')
+      || '||' || COALESCE(CASE WHEN b.op = '' THEN '~' ELSE replace(replace(replace(b.op, '~', '~0'), '|', '~1'), '^', '~2') END, '^^'), '|^'), ''), '^^'))) AS dv_digest
+  FROM dv_stage_shop_orders b
+  LEFT JOIN dv_conflicts_sat_purchase_period c ON c.dv_driver = b.dv_key_order AND c.dv_order_1 = b.changed_at
+  WHERE (b.dv_key_order = unhex(repeat('00', 32))
+    OR b.changed_at IS NULL
+    OR c.dv_driver IS NOT NULL)
+),
+once AS (
+  SELECT order_no, customer_no, status, total, changed_at, op, dv_reason, dv_digest
+  FROM faulty
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
+)
+SELECT
+  b.order_no,
+  b.customer_no,
+  b.status,
+  b.total,
+  b.changed_at,
+  b.op,
+  'sat_purchase_period' AS dv_target,
+  b.dv_reason,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_digest AS dv_row,
+  FALSE AS dv_retried
+FROM once b
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.reject_shop_orders r
+  WHERE r.dv_row = b.dv_digest
+    AND r.dv_target = 'sat_purchase_period'
+    AND r.dv_reason = b.dv_reason
+    AND r.dv_retried = FALSE
+);
+
+-- Give each key one state at each moment.
+CREATE TEMP TABLE dv_rows_sat_purchase_period AS
+WITH loadable AS (
+  SELECT
+    b.dv_key_order AS dv_driver,
+    b.changed_at AS dv_order_1,
+    CASE WHEN b.dv_deleted = 0 THEN b.dv_key_purchase END AS dv_key,
+    b.dv_deleted
+  FROM dv_stage_shop_orders b
+  WHERE NOT (b.dv_key_order = unhex(repeat('00', 32)) OR b.changed_at IS NULL)
+    AND NOT EXISTS (
+      SELECT 1
+      FROM dv_conflicts_sat_purchase_period c
+      WHERE c.dv_driver = b.dv_key_order AND c.dv_order_1 = b.changed_at
+    )
+),
+once AS (
+  SELECT dv_driver, dv_order_1, dv_key, dv_deleted
+  FROM loadable
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_driver ASC, dv_order_1 ASC) = 1
+)
+SELECT b.dv_driver, b.dv_order_1, b.dv_key, b.dv_deleted, b.dv_key AS dv_state
+FROM once b;
+
+-- Keep the states that were not known at their moment.
+CREATE TEMP TABLE dv_news_sat_purchase_period AS
+WITH seen AS (
+  SELECT
+    t.dv_driving_key AS dv_driver,
+    t.dv_order_changed_at AS dv_order_1,
+    t.dv_state,
+    t.load_dts AS dv_loaded
+  FROM vault.dv_seen_sat_purchase_period t
+  WHERE EXISTS (SELECT 1 FROM dv_rows_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
+),
+known AS (
+  SELECT dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM seen
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_loaded DESC) = 1
+)
+SELECT b.dv_driver, b.dv_order_1, b.dv_state
+FROM dv_rows_sat_purchase_period b
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM known k
+  WHERE k.dv_driver = b.dv_driver
+    AND k.dv_order_1 = b.dv_order_1
+    AND k.dv_state IS NOT DISTINCT FROM b.dv_state
+);
+
+-- Remember them, repeats included.
+INSERT INTO vault.dv_seen_sat_purchase_period (load_dts, dv_driving_key, dv_order_changed_at, dv_state)
+SELECT
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_driver AS dv_driving_key,
+  b.dv_order_1 AS dv_order_changed_at,
+  b.dv_state
+FROM dv_news_sat_purchase_period b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'dv_seen_sat_purchase_period' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.dv_seen_sat_purchase_period t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  0 AS rows_set_aside
+FROM dv_run r;
+
+-- Put each key's states in order.
+CREATE TEMP TABLE dv_timeline_sat_purchase_period AS
+WITH seen AS (
+  SELECT
+    t.dv_driving_key AS dv_driver,
+    t.dv_order_changed_at AS dv_order_1,
+    t.dv_state,
+    t.load_dts AS dv_loaded
+  FROM vault.dv_seen_sat_purchase_period t
+  WHERE EXISTS (SELECT 1 FROM dv_news_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
+),
+known AS (
+  SELECT dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM seen
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_loaded DESC) = 1
+)
+SELECT
+  dv_driver,
+  dv_order_1,
+  dv_state,
+  dv_loaded,
+  LAG(dv_state) OVER (PARTITION BY dv_driver ORDER BY dv_order_1 ASC) AS dv_before
+FROM known;
+
+-- Add the changes that the table lacks, also those that a late row made of earlier repeats.
+INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_driving_key, dv_order_changed_at, dv_is_active)
+WITH stored AS (
+  SELECT
+    t.hk_purchase AS dv_key,
+    t.dv_order_changed_at AS dv_order_1,
+    t.load_dts AS dv_loaded,
+    CASE WHEN t.dv_is_active = TRUE THEN unhex(repeat('00', 32)) END AS dv_state,
+    t.dv_driving_key AS dv_driver
+  FROM vault.sat_purchase_period t
+  WHERE t.hk_purchase <> unhex(repeat('00', 32))
+    AND EXISTS (SELECT 1 FROM dv_timeline_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
+),
+standing AS (
+  SELECT dv_key, dv_order_1, dv_loaded, dv_state, dv_driver
+  FROM stored
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+changes AS (
+  SELECT
+    b.dv_driver,
+    b.dv_order_1,
+    b.dv_state AS dv_key,
+    unhex(repeat('00', 32)) AS dv_state
+  FROM dv_timeline_sat_purchase_period b
+  WHERE b.dv_state IS NOT NULL
+    AND b.dv_state IS DISTINCT FROM b.dv_before
+    AND NOT EXISTS (
+      SELECT 1
+      FROM standing s
+      WHERE s.dv_driver = b.dv_driver AND s.dv_order_1 = b.dv_order_1 AND s.dv_key = b.dv_state
+    )
+  UNION ALL
+  SELECT b.dv_driver, b.dv_order_1, b.dv_before AS dv_key, CAST(NULL AS blob) AS dv_state
+  FROM dv_timeline_sat_purchase_period b
+  WHERE b.dv_before IS NOT NULL
+    AND b.dv_state IS DISTINCT FROM b.dv_before
+    AND NOT EXISTS (
+      SELECT 1
+      FROM standing s
+      WHERE s.dv_driver = b.dv_driver AND s.dv_order_1 = b.dv_order_1 AND s.dv_key = b.dv_before
+    )
+  UNION ALL
+  SELECT
+    b.dv_driver,
+    b.dv_order_1,
+    s.dv_key,
+    CASE WHEN b.dv_state = s.dv_key THEN unhex(repeat('00', 32)) END AS dv_state
+  FROM dv_timeline_sat_purchase_period b
+  JOIN standing s ON s.dv_driver = b.dv_driver AND s.dv_order_1 = b.dv_order_1
+  WHERE s.dv_state IS DISTINCT FROM CASE WHEN b.dv_state = s.dv_key THEN unhex(repeat('00', 32)) END
+),
+dated AS (
+  SELECT b.dv_driver, b.dv_order_1, b.dv_key, b.dv_state
+  FROM changes b
+)
+SELECT
+  b.dv_key AS hk_purchase,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  'shop.orders' AS record_source,
+  b.dv_driver AS dv_driving_key,
+  b.dv_order_1 AS dv_order_changed_at,
+  CASE WHEN b.dv_state IS NOT NULL THEN TRUE ELSE FALSE END AS dv_is_active
+FROM dated b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'sat_purchase_period' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.sat_purchase_period t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.reject_shop_orders t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_purchase_period'
+  ) AS rows_set_aside
+FROM dv_run r;
+
+-- ==== Load sat_line_amounts ====
+
+-- Find the keys whose rows disagree.
+CREATE TEMP TABLE dv_conflicts_sat_line_amounts AS
+WITH repeated AS (
+  SELECT
+    b.dv_key_order_line AS dv_key,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CAST(b.quantity AS varchar), '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.unit_price AS varchar), '0'), '.'), '^^'), '|^'), ''), '^^'))) AS dv_state
+  FROM dv_stage_shop_order_lines b
+  WHERE NOT (b.dv_key_order_line = unhex(repeat('00', 32))) AND b.dv_count_1 > 1
+)
+SELECT b.dv_key
+FROM repeated b
+GROUP BY b.dv_key
+HAVING COUNT(DISTINCT b.dv_state) > 1;
+
+-- Set aside the rows that cannot be loaded.
+INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+WITH faulty AS (
+  SELECT
+    b.order_no,
+    b.sku,
+    b.quantity,
+    b.unit_price,
+    CASE
+      WHEN b.dv_key_order_line = unhex(repeat('00', 32)) THEN 'missing_key'
+      WHEN c.dv_key IS NOT NULL THEN 'conflict'
+    END AS dv_reason,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN b.sku = '' THEN '~' ELSE replace(replace(replace(b.sku, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CAST(b.quantity AS varchar), '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.unit_price AS varchar), '0'), '.'), '^^'), '|^'), ''), '^^'))) AS dv_digest
+  FROM dv_stage_shop_order_lines b
+  LEFT JOIN dv_conflicts_sat_line_amounts c ON c.dv_key = b.dv_key_order_line
+  WHERE (b.dv_key_order_line = unhex(repeat('00', 32)) OR c.dv_key IS NOT NULL)
+),
+once AS (
+  SELECT order_no, sku, quantity, unit_price, dv_reason, dv_digest
+  FROM faulty
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
+)
+SELECT
+  b.order_no,
+  b.sku,
+  b.quantity,
+  b.unit_price,
+  'sat_line_amounts' AS dv_target,
+  b.dv_reason,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  b.dv_digest AS dv_row,
+  FALSE AS dv_retried
+FROM once b
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.reject_shop_order_lines r
+  WHERE r.dv_row = b.dv_digest
+    AND r.dv_target = 'sat_line_amounts'
+    AND r.dv_reason = b.dv_reason
+    AND r.dv_retried = FALSE
+);
+
+-- Add the rows that differ from their key's newest one. Only these are hashed.
+INSERT INTO vault.sat_line_amounts (hk_order_line, load_dts, record_source, hashdiff, quantity, unit_price)
+WITH loadable AS (
+  SELECT b.dv_key_order_line AS dv_key, b.quantity, b.unit_price
+  FROM dv_stage_shop_order_lines b
+  WHERE NOT (b.dv_key_order_line = unhex(repeat('00', 32)))
+    AND NOT EXISTS (SELECT 1 FROM dv_conflicts_sat_line_amounts c WHERE c.dv_key = b.dv_key_order_line)
+),
+stored AS (
+  SELECT t.load_dts AS dv_loaded, t.quantity, t.unit_price, t.hk_order_line AS dv_key
+  FROM vault.sat_line_amounts t
+  WHERE EXISTS (SELECT 1 FROM loadable b WHERE t.hk_order_line = b.dv_key)
+),
+newest AS (
+  SELECT dv_loaded, quantity, unit_price, dv_key
+  FROM stored
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
+),
+changed AS (
+  SELECT b.dv_key, b.quantity, b.unit_price
+  FROM loadable b
+  LEFT JOIN newest s ON s.dv_key = b.dv_key
+  WHERE (s.dv_loaded IS NULL
+    OR NOT (s.quantity IS NOT DISTINCT FROM b.quantity
+      AND s.unit_price IS NOT DISTINCT FROM b.unit_price))
+),
+once AS (
+  SELECT dv_key, quantity, unit_price
+  FROM changed
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
+),
+stated AS (
+  SELECT
+    b.dv_key,
+    b.quantity,
+    b.unit_price,
+    unhex(sha256(
+      COALESCE(NULLIF(rtrim(COALESCE(CAST(b.quantity AS varchar), '^^')
+      || '||' || COALESCE(rtrim(rtrim(CAST(b.unit_price AS varchar), '0'), '.'), '^^'), '|^'), ''), '^^'))) AS dv_state
+  FROM once b
+)
+SELECT
+  b.dv_key AS hk_order_line,
+  (SELECT load_dts FROM dv_run) AS load_dts,
+  'shop.order_lines' AS record_source,
+  b.dv_state AS hashdiff,
+  b.quantity,
+  b.unit_price
+FROM stated b;
+INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+SELECT
+  r.load_no,
+  r.load_dts,
+  r.load_id,
+  'sat_line_amounts' AS target,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.sat_line_amounts t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run)
+  ) AS rows_added,
+  (
+    SELECT COUNT(*) AS n
+    FROM vault.reject_shop_order_lines t
+    WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_line_amounts'
+  ) AS rows_set_aside
+FROM dv_run r;
+
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN (SELECT COUNT(*) FROM duckdb_tables() WHERE temporary AND table_name LIKE 'dv%') < 21
+  THEN error('A statement above failed, so nothing was changed.') END
+);
+DROP TABLE dv_run;
+DROP TABLE dv_stage_crm_customers;
+DROP TABLE dv_stage_shop_products;
+DROP TABLE dv_stage_shop_orders;
+DROP TABLE dv_stage_shop_order_lines;
+DROP TABLE dv_new_hub_customer;
+DROP TABLE dv_new_hub_order;
+DROP TABLE dv_new_hub_product;
+DROP TABLE dv_conflicts_sat_customer_profile;
+DROP TABLE dv_absent_sat_customer_profile;
+DROP TABLE dv_conflicts_sat_order_details;
+DROP TABLE dv_rows_sat_order_details;
+DROP TABLE dv_news_sat_order_details;
+DROP TABLE dv_timeline_sat_order_details;
+DROP TABLE dv_conflicts_sat_product_details;
+DROP TABLE dv_absent_sat_product_details;
+DROP TABLE dv_conflicts_sat_purchase_period;
+DROP TABLE dv_rows_sat_purchase_period;
+DROP TABLE dv_news_sat_purchase_period;
+DROP TABLE dv_timeline_sat_purchase_period;
+DROP TABLE dv_conflicts_sat_line_amounts;
+COMMIT;
+
+SELECT l.target, SUM(l.rows_added) AS rows_added, SUM(l.rows_set_aside) AS rows_set_aside
+FROM vault.load_log l
+WHERE l.load_no = (SELECT MAX(load_no) FROM vault.load_log) AND l.target <> '(load)'
+GROUP BY l.target
+ORDER BY 1 ASC;

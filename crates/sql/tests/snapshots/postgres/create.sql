@@ -1,0 +1,642 @@
+-- Shop: creates the vault. Running it again changes nothing.
+-- Written by Vaultwright. To change it, change the model.
+
+SET client_encoding = 'UTF8';
+
+CREATE SCHEMA IF NOT EXISTS vault;
+
+-- ==== The log ====
+
+CREATE TABLE IF NOT EXISTS vault.load_log (
+  load_no bigint NOT NULL,
+  load_dts timestamp NOT NULL,
+  load_id text,
+  target text NOT NULL,
+  rows_added bigint,
+  rows_set_aside bigint,
+  backed_out_dts timestamp
+);
+CREATE INDEX IF NOT EXISTS ix_load_log_9ba9ca26 ON vault.load_log (load_no);
+COMMENT ON TABLE vault.load_log IS 'What each load added to each table, and set aside';
+
+CREATE TABLE IF NOT EXISTS vault.dv_lock (
+  dv_turns bigint,
+  dv_model text,
+  dv_settled bigint
+);
+
+-- A new vault records its model.
+INSERT INTO vault.dv_lock (dv_turns, dv_model, dv_settled)
+SELECT 0 AS dv_turns, 'b3ba630c668a6485' AS dv_model, 0 AS dv_settled
+WHERE NOT EXISTS (SELECT 1 FROM vault.dv_lock);
+
+BEGIN ISOLATION LEVEL REPEATABLE READ;
+SET LOCAL TimeZone = 'UTC';
+SET LOCAL DateStyle = 'ISO, YMD';
+SET LOCAL extra_float_digits = 1;
+SET LOCAL jit = off;
+LOCK TABLE vault.dv_lock IN EXCLUSIVE MODE;
+
+-- Stop if the vault was built from another version of the model.
+DO $check$ BEGIN
+  IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485') THEN
+    RAISE EXCEPTION '%', 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
+  END IF;
+END $check$;
+
+-- ==== hub_customer ====
+
+CREATE TABLE IF NOT EXISTS vault.hub_customer (
+  hk_customer bytea NOT NULL,
+  customer_no text,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  PRIMARY KEY (hk_customer)
+);
+COMMENT ON TABLE vault.hub_customer IS 'A company that buys from us.';
+
+INSERT INTO vault.hub_customer (hk_customer, load_dts, record_source)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_customer,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source
+WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = decode(repeat('00', 32), 'hex'));
+
+CREATE TABLE IF NOT EXISTS vault.dv_early_hub_customer (
+  dv_key bytea NOT NULL,
+  dv_delivered boolean,
+  load_dts timestamp NOT NULL,
+  PRIMARY KEY (dv_key, load_dts)
+);
+
+-- ==== hub_order ====
+
+CREATE TABLE IF NOT EXISTS vault.hub_order (
+  hk_order bytea NOT NULL,
+  order_no text,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  PRIMARY KEY (hk_order)
+);
+
+INSERT INTO vault.hub_order (hk_order, load_dts, record_source)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_order,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source
+WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = decode(repeat('00', 32), 'hex'));
+
+CREATE TABLE IF NOT EXISTS vault.dv_early_hub_order (
+  dv_key bytea NOT NULL,
+  dv_delivered boolean,
+  load_dts timestamp NOT NULL,
+  PRIMARY KEY (dv_key, load_dts)
+);
+
+-- ==== hub_product ====
+
+CREATE TABLE IF NOT EXISTS vault.hub_product (
+  hk_product bytea NOT NULL,
+  sku text,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  PRIMARY KEY (hk_product)
+);
+
+INSERT INTO vault.hub_product (hk_product, load_dts, record_source)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_product,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source
+WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = decode(repeat('00', 32), 'hex'));
+
+CREATE TABLE IF NOT EXISTS vault.dv_early_hub_product (
+  dv_key bytea NOT NULL,
+  dv_delivered boolean,
+  load_dts timestamp NOT NULL,
+  PRIMARY KEY (dv_key, load_dts)
+);
+
+-- ==== link_purchase ====
+
+CREATE TABLE IF NOT EXISTS vault.link_purchase (
+  hk_purchase bytea NOT NULL,
+  hk_order bytea NOT NULL,
+  hk_customer bytea NOT NULL,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  PRIMARY KEY (hk_purchase)
+);
+CREATE INDEX IF NOT EXISTS ix_link_purchase_d09f774d ON vault.link_purchase (hk_order);
+CREATE INDEX IF NOT EXISTS ix_link_purchase_9db2e52f ON vault.link_purchase (hk_customer);
+COMMENT ON TABLE vault.link_purchase IS 'Who placed an order. An order has one customer at a time.';
+
+INSERT INTO vault.link_purchase (hk_purchase, hk_order, hk_customer, load_dts, record_source)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_purchase,
+  decode(repeat('00', 32), 'hex') AS hk_order,
+  decode(repeat('00', 32), 'hex') AS hk_customer,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source
+WHERE NOT EXISTS (SELECT 1 FROM vault.link_purchase t WHERE t.hk_purchase = decode(repeat('00', 32), 'hex'));
+
+-- ==== link_order_line ====
+
+CREATE TABLE IF NOT EXISTS vault.link_order_line (
+  hk_order_line bytea NOT NULL,
+  hk_order bytea NOT NULL,
+  hk_product bytea NOT NULL,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  PRIMARY KEY (hk_order_line)
+);
+CREATE INDEX IF NOT EXISTS ix_link_order_line_5008abd9 ON vault.link_order_line (hk_order);
+CREATE INDEX IF NOT EXISTS ix_link_order_line_b274c4b6 ON vault.link_order_line (hk_product);
+
+INSERT INTO vault.link_order_line (hk_order_line, hk_order, hk_product, load_dts, record_source)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_order_line,
+  decode(repeat('00', 32), 'hex') AS hk_order,
+  decode(repeat('00', 32), 'hex') AS hk_product,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.link_order_line t
+  WHERE t.hk_order_line = decode(repeat('00', 32), 'hex')
+);
+
+-- ==== sat_customer_profile ====
+
+CREATE TABLE IF NOT EXISTS vault.sat_customer_profile (
+  hk_customer bytea NOT NULL,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  hashdiff bytea,
+  dv_is_active boolean,
+  company text,
+  city text,
+  tier text,
+  PRIMARY KEY (hk_customer, load_dts)
+);
+
+INSERT INTO vault.sat_customer_profile (hk_customer, load_dts, record_source, hashdiff, dv_is_active)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_customer,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source,
+  decode(repeat('00', 32), 'hex') AS hashdiff,
+  TRUE AS dv_is_active
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.sat_customer_profile t
+  WHERE t.hk_customer = decode(repeat('00', 32), 'hex')
+);
+
+CREATE OR REPLACE VIEW vault.sat_customer_profile_history AS
+WITH stored AS (
+  SELECT
+    t.hk_customer AS dv_key,
+    t.load_dts AS dv_loaded,
+    t.company,
+    t.city,
+    t.tier,
+    t.dv_is_active AS dv_active
+  FROM vault.sat_customer_profile t
+  WHERE t.hk_customer <> decode(repeat('00', 32), 'hex')
+),
+versions AS (
+  SELECT
+    dv_key,
+    dv_loaded,
+    company,
+    city,
+    tier,
+    dv_active,
+    ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_version,
+    LEAD(dv_loaded) OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_next
+  FROM stored
+)
+SELECT
+  v.dv_key AS hk_customer,
+  v.company,
+  v.city,
+  v.tier,
+  v.dv_version,
+  v.dv_active AS dv_is_active,
+  v.dv_loaded AS dv_valid_from,
+  v.dv_next AS dv_valid_to
+FROM versions v;
+
+CREATE OR REPLACE VIEW vault.sat_customer_profile_current AS
+SELECT
+  h.hk_customer,
+  h.company,
+  h.city,
+  h.tier,
+  h.dv_version,
+  h.dv_is_active,
+  h.dv_valid_from,
+  h.dv_valid_to
+FROM vault.sat_customer_profile_history h
+WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
+
+-- ==== sat_order_details ====
+
+CREATE TABLE IF NOT EXISTS vault.sat_order_details (
+  hk_order bytea NOT NULL,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  hashdiff bytea,
+  dv_order_changed_at timestamp,
+  dv_is_active boolean,
+  status text,
+  total numeric(12,2),
+  UNIQUE (hk_order, dv_order_changed_at, load_dts)
+);
+
+INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_is_active)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_order,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source,
+  decode(repeat('00', 32), 'hex') AS hashdiff,
+  TRUE AS dv_is_active
+WHERE NOT EXISTS (SELECT 1 FROM vault.sat_order_details t WHERE t.hk_order = decode(repeat('00', 32), 'hex'));
+
+CREATE TABLE IF NOT EXISTS vault.dv_seen_sat_order_details (
+  hk_order bytea NOT NULL,
+  load_dts timestamp NOT NULL,
+  dv_order_changed_at timestamp,
+  dv_state bytea,
+  UNIQUE (hk_order, dv_order_changed_at, load_dts)
+);
+
+CREATE OR REPLACE VIEW vault.sat_order_details_history AS
+WITH stored AS (
+  SELECT
+    t.hk_order AS dv_key,
+    t.dv_order_changed_at AS dv_order_1,
+    t.load_dts AS dv_loaded,
+    t.status,
+    t.total,
+    t.dv_is_active AS dv_active,
+    t.hashdiff AS dv_state
+  FROM vault.sat_order_details t
+  WHERE t.hk_order <> decode(repeat('00', 32), 'hex')
+),
+standing AS (
+  SELECT DISTINCT ON (dv_key, dv_order_1)
+    dv_key,
+    dv_order_1,
+    dv_loaded,
+    status,
+    total,
+    dv_active,
+    dv_state
+  FROM stored
+  ORDER BY dv_key ASC, dv_order_1 ASC, dv_loaded DESC
+),
+compared AS (
+  SELECT
+    dv_key,
+    dv_order_1,
+    dv_loaded,
+    status,
+    total,
+    dv_active,
+    dv_state,
+    LAG(dv_state) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_before
+  FROM standing
+),
+changes AS (
+  SELECT v.dv_key, v.dv_order_1, v.dv_loaded, v.status, v.total, v.dv_active, v.dv_state
+  FROM compared v
+  WHERE v.dv_state IS DISTINCT FROM v.dv_before
+),
+versions AS (
+  SELECT
+    dv_key,
+    dv_order_1,
+    dv_loaded,
+    status,
+    total,
+    dv_active,
+    dv_state,
+    ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_version,
+    LEAD(dv_order_1) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_next
+  FROM changes
+)
+SELECT
+  v.dv_key AS hk_order,
+  v.status,
+  v.total,
+  v.dv_version,
+  v.dv_active AS dv_is_active,
+  v.dv_order_1 AS dv_valid_from,
+  v.dv_next AS dv_valid_to
+FROM versions v;
+
+CREATE OR REPLACE VIEW vault.sat_order_details_current AS
+SELECT
+  h.hk_order,
+  h.status,
+  h.total,
+  h.dv_version,
+  h.dv_is_active,
+  h.dv_valid_from,
+  h.dv_valid_to
+FROM vault.sat_order_details_history h
+WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
+
+-- ==== sat_product_details ====
+
+CREATE TABLE IF NOT EXISTS vault.sat_product_details (
+  hk_product bytea NOT NULL,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  hashdiff bytea,
+  dv_is_active boolean,
+  title text,
+  list_price numeric(12,2),
+  PRIMARY KEY (hk_product, load_dts)
+);
+
+INSERT INTO vault.sat_product_details (hk_product, load_dts, record_source, hashdiff, dv_is_active)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_product,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source,
+  decode(repeat('00', 32), 'hex') AS hashdiff,
+  TRUE AS dv_is_active
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.sat_product_details t
+  WHERE t.hk_product = decode(repeat('00', 32), 'hex')
+);
+
+CREATE OR REPLACE VIEW vault.sat_product_details_history AS
+WITH stored AS (
+  SELECT
+    t.hk_product AS dv_key,
+    t.load_dts AS dv_loaded,
+    t.title,
+    t.list_price,
+    t.dv_is_active AS dv_active
+  FROM vault.sat_product_details t
+  WHERE t.hk_product <> decode(repeat('00', 32), 'hex')
+),
+versions AS (
+  SELECT
+    dv_key,
+    dv_loaded,
+    title,
+    list_price,
+    dv_active,
+    ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_version,
+    LEAD(dv_loaded) OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_next
+  FROM stored
+)
+SELECT
+  v.dv_key AS hk_product,
+  v.title,
+  v.list_price,
+  v.dv_version,
+  v.dv_active AS dv_is_active,
+  v.dv_loaded AS dv_valid_from,
+  v.dv_next AS dv_valid_to
+FROM versions v;
+
+CREATE OR REPLACE VIEW vault.sat_product_details_current AS
+SELECT
+  h.hk_product,
+  h.title,
+  h.list_price,
+  h.dv_version,
+  h.dv_is_active,
+  h.dv_valid_from,
+  h.dv_valid_to
+FROM vault.sat_product_details_history h
+WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
+
+-- ==== sat_purchase_period ====
+
+CREATE TABLE IF NOT EXISTS vault.sat_purchase_period (
+  hk_purchase bytea NOT NULL,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  dv_driving_key bytea,
+  dv_order_changed_at timestamp,
+  dv_is_active boolean,
+  UNIQUE (hk_purchase, dv_order_changed_at, load_dts)
+);
+CREATE INDEX IF NOT EXISTS ix_sat_purchase_period_42480c6d ON vault.sat_purchase_period (dv_driving_key);
+
+INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_is_active)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_purchase,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source,
+  TRUE AS dv_is_active
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.sat_purchase_period t
+  WHERE t.hk_purchase = decode(repeat('00', 32), 'hex')
+);
+
+CREATE TABLE IF NOT EXISTS vault.dv_seen_sat_purchase_period (
+  load_dts timestamp NOT NULL,
+  dv_driving_key bytea,
+  dv_order_changed_at timestamp,
+  dv_state bytea,
+  UNIQUE (dv_driving_key, dv_order_changed_at, load_dts)
+);
+
+CREATE OR REPLACE VIEW vault.sat_purchase_period_history AS
+WITH stored AS (
+  SELECT
+    t.hk_purchase AS dv_key,
+    t.dv_order_changed_at AS dv_order_1,
+    t.load_dts AS dv_loaded,
+    t.dv_is_active AS dv_active,
+    CASE WHEN t.dv_is_active = TRUE THEN decode(repeat('00', 32), 'hex') END AS dv_state
+  FROM vault.sat_purchase_period t
+  WHERE t.hk_purchase <> decode(repeat('00', 32), 'hex')
+),
+standing AS (
+  SELECT DISTINCT ON (dv_key, dv_order_1)
+    dv_key,
+    dv_order_1,
+    dv_loaded,
+    dv_active,
+    dv_state
+  FROM stored
+  ORDER BY dv_key ASC, dv_order_1 ASC, dv_loaded DESC
+),
+compared AS (
+  SELECT
+    dv_key,
+    dv_order_1,
+    dv_loaded,
+    dv_active,
+    dv_state,
+    LAG(dv_state) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_before
+  FROM standing
+),
+changes AS (
+  SELECT v.dv_key, v.dv_order_1, v.dv_loaded, v.dv_active, v.dv_state
+  FROM compared v
+  WHERE v.dv_state IS DISTINCT FROM v.dv_before
+),
+versions AS (
+  SELECT
+    dv_key,
+    dv_order_1,
+    dv_loaded,
+    dv_active,
+    dv_state,
+    ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_version,
+    LEAD(dv_order_1) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_next
+  FROM changes
+)
+SELECT
+  v.dv_key AS hk_purchase,
+  v.dv_version,
+  v.dv_active AS dv_is_active,
+  v.dv_order_1 AS dv_valid_from,
+  v.dv_next AS dv_valid_to
+FROM versions v;
+
+CREATE OR REPLACE VIEW vault.sat_purchase_period_current AS
+SELECT h.hk_purchase, h.dv_version, h.dv_is_active, h.dv_valid_from, h.dv_valid_to
+FROM vault.sat_purchase_period_history h
+WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
+
+-- ==== sat_line_amounts ====
+
+CREATE TABLE IF NOT EXISTS vault.sat_line_amounts (
+  hk_order_line bytea NOT NULL,
+  load_dts timestamp NOT NULL,
+  record_source text NOT NULL,
+  hashdiff bytea,
+  quantity bigint,
+  unit_price numeric(12,2),
+  PRIMARY KEY (hk_order_line, load_dts)
+);
+
+INSERT INTO vault.sat_line_amounts (hk_order_line, load_dts, record_source, hashdiff)
+SELECT
+  decode(repeat('00', 32), 'hex') AS hk_order_line,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
+  'SYSTEM' AS record_source,
+  decode(repeat('00', 32), 'hex') AS hashdiff
+WHERE NOT EXISTS (
+  SELECT 1
+  FROM vault.sat_line_amounts t
+  WHERE t.hk_order_line = decode(repeat('00', 32), 'hex')
+);
+
+CREATE OR REPLACE VIEW vault.sat_line_amounts_history AS
+WITH stored AS (
+  SELECT t.hk_order_line AS dv_key, t.load_dts AS dv_loaded, t.quantity, t.unit_price
+  FROM vault.sat_line_amounts t
+  WHERE t.hk_order_line <> decode(repeat('00', 32), 'hex')
+),
+versions AS (
+  SELECT
+    dv_key,
+    dv_loaded,
+    quantity,
+    unit_price,
+    ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_version,
+    LEAD(dv_loaded) OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_next
+  FROM stored
+)
+SELECT
+  v.dv_key AS hk_order_line,
+  v.quantity,
+  v.unit_price,
+  v.dv_version,
+  TRUE AS dv_is_active,
+  v.dv_loaded AS dv_valid_from,
+  v.dv_next AS dv_valid_to
+FROM versions v;
+
+CREATE OR REPLACE VIEW vault.sat_line_amounts_current AS
+SELECT
+  h.hk_order_line,
+  h.quantity,
+  h.unit_price,
+  h.dv_version,
+  h.dv_is_active,
+  h.dv_valid_from,
+  h.dv_valid_to
+FROM vault.sat_line_amounts_history h
+WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
+
+-- ==== reject_crm_customers ====
+
+CREATE TABLE IF NOT EXISTS vault.reject_crm_customers (
+  customer_no text,
+  company text,
+  city text,
+  tier text,
+  dv_target text NOT NULL,
+  dv_reason text NOT NULL,
+  load_dts timestamp NOT NULL,
+  dv_row bytea NOT NULL,
+  dv_retried boolean
+);
+CREATE INDEX IF NOT EXISTS ix_reject_crm_customers_0b797220 ON vault.reject_crm_customers (dv_row);
+CREATE INDEX IF NOT EXISTS ix_reject_crm_customers_a27472d7 ON vault.reject_crm_customers (load_dts);
+
+-- ==== reject_shop_products ====
+
+CREATE TABLE IF NOT EXISTS vault.reject_shop_products (
+  sku text,
+  title text,
+  list_price numeric(12,2),
+  dv_target text NOT NULL,
+  dv_reason text NOT NULL,
+  load_dts timestamp NOT NULL,
+  dv_row bytea NOT NULL,
+  dv_retried boolean
+);
+CREATE INDEX IF NOT EXISTS ix_reject_shop_products_32b70095 ON vault.reject_shop_products (dv_row);
+CREATE INDEX IF NOT EXISTS ix_reject_shop_products_b68fb652 ON vault.reject_shop_products (load_dts);
+
+-- ==== reject_shop_orders ====
+
+CREATE TABLE IF NOT EXISTS vault.reject_shop_orders (
+  order_no text,
+  customer_no text,
+  status text,
+  total numeric(12,2),
+  changed_at timestamp,
+  op text,
+  dv_target text NOT NULL,
+  dv_reason text NOT NULL,
+  load_dts timestamp NOT NULL,
+  dv_row bytea NOT NULL,
+  dv_retried boolean
+);
+CREATE INDEX IF NOT EXISTS ix_reject_shop_orders_4c304f16 ON vault.reject_shop_orders (dv_row);
+CREATE INDEX IF NOT EXISTS ix_reject_shop_orders_d3ceea25 ON vault.reject_shop_orders (load_dts);
+
+-- ==== reject_shop_order_lines ====
+
+CREATE TABLE IF NOT EXISTS vault.reject_shop_order_lines (
+  order_no text,
+  sku text,
+  quantity bigint,
+  unit_price numeric(12,2),
+  dv_target text NOT NULL,
+  dv_reason text NOT NULL,
+  load_dts timestamp NOT NULL,
+  dv_row bytea NOT NULL,
+  dv_retried boolean
+);
+CREATE INDEX IF NOT EXISTS ix_reject_shop_order_lines_ae4ee2fd ON vault.reject_shop_order_lines (dv_row);
+CREATE INDEX IF NOT EXISTS ix_reject_shop_order_lines_8798cbaa ON vault.reject_shop_order_lines (load_dts);
+
+COMMIT;

@@ -1,0 +1,1 @@
+"""Runs the dbt projects with dbt itself."""

@@ -1,0 +1,180 @@
+"""ZetaSQL, on which BigQuery's SQL is built, parses, analyses and evaluates."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Context, Decimal
+from functools import cache
+from typing import Any
+
+import pyarrow as pa
+from zetasql import types
+from zetasql.core.exceptions import ServerError
+from zetasql.core.local_service import ZetaSqlLocalService
+
+from .engine import BACKSLASHED, Engine, Tables
+from .store import TIME_ZONE
+from .text import ScriptError, Text
+
+EPOCH = date(1970, 1, 1)
+EXACT = Context(prec=80)
+# The bits that a packed DATETIME gives the month, day, hour, minute and second.
+WIDTHS = (4, 5, 5, 6, 6)
+ARROW = {
+    "STRING": pa.string(),
+    "BYTES": pa.binary(),
+    "INT64": pa.int64(),
+    "DOUBLE": pa.float64(),
+    "BOOL": pa.bool_(),
+    "DATE": pa.date32(),
+    "TIME": pa.time64("us"),
+    "DATETIME": pa.timestamp("us"),
+    "TIMESTAMP": pa.timestamp("us", "UTC"),
+    "NUMERIC": pa.decimal128(38, 9),
+    "BIGNUMERIC": pa.decimal128(38, 18),
+}
+SCALES = {"NUMERIC": 9, "BIGNUMERIC": 38}
+
+
+def kind_of(arrow: pa.DataType) -> str:
+    if pa.types.is_decimal(arrow):
+        is_small = arrow.scale <= 9 and arrow.precision - arrow.scale <= 29
+        return "NUMERIC" if is_small else "BIGNUMERIC"
+    if pa.types.is_timestamp(arrow) and arrow.tz:
+        return "TIMESTAMP"
+    return next(kind for kind, known in ARROW.items() if known == arrow)
+
+
+def packed(first: int, rest: tuple[int, ...]) -> int:
+    for field, width in zip(rest, WIDTHS[-len(rest) :], strict=True):
+        first = first << width | field
+    return first
+
+
+def unpacked(bits: int, count: int) -> list[int]:
+    fields: list[int] = []
+    for width in reversed(WIDTHS[-count:]):
+        bits, field = divmod(bits, 1 << width)
+        fields.insert(0, field)
+    return [bits, *fields]
+
+
+def write_cell(cell: Any, kind: str, value: Any) -> None:
+    if kind in SCALES:
+        whole = int(value.scaleb(SCALES[kind], EXACT))
+        value = whole.to_bytes(whole.bit_length() // 8 + 1, "little", signed=True)
+    elif kind == "DATE":
+        value = (value - EPOCH).days
+    elif kind == "TIME":
+        value = packed(value.hour, (value.minute, value.second)) << 30 | value.microsecond * 1000
+    if kind == "DATETIME":
+        cell.datetime_value.bit_field_datetime_seconds = packed(value.year, value.timetuple()[1:6])
+        cell.datetime_value.nanos = value.microsecond * 1000
+    elif kind == "TIMESTAMP":
+        cell.timestamp_value.FromDatetime(value)
+    else:
+        setattr(cell, f"{kind.lower()}_value", value)
+
+
+def read_cell(cell: Any, kind: str) -> object:
+    if cell.WhichOneof("value") is None:
+        return None
+    value = getattr(cell, f"{kind.lower()}_value")
+    match kind:
+        case "NUMERIC" | "BIGNUMERIC":
+            whole = Decimal(int.from_bytes(value, "little", signed=True))
+            return whole.scaleb(-SCALES[kind], EXACT).normalize(EXACT)
+        case "DATE":
+            return EPOCH + timedelta(days=value)
+        case "TIME":
+            hour, minute, second = unpacked(value >> 30, 2)
+            return time(hour, minute, second, value % (1 << 30) // 1000)
+        case "DATETIME":
+            year, month, day, hour, minute, second = unpacked(value.bit_field_datetime_seconds, 5)
+            return datetime(year, month, day, hour, minute, second, value.nanos // 1000)
+        case "TIMESTAMP":
+            return value.ToDatetime(UTC)
+    return value
+
+
+class BigQuery(Engine):
+    quoted = rf"{BACKSLASHED}|`(?:[^`\\]|\\.)*`"
+    types = {
+        "INT64": "BIGINT",
+        "FLOAT64": "DOUBLE",
+        "BYTES": "BLOB",
+        "BIGNUMERIC": "DECIMAL",
+        "DATETIME": "TIMESTAMP",
+        "TIMESTAMP": "TIMESTAMPTZ",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.service = ZetaSqlLocalService.get_instance()
+        self.language = types.LanguageOptions.maximum_features()
+        self.language.product_mode = types.ProductMode.PRODUCT_EXTERNAL
+        self.language.reserved_keywords = ["QUALIFY"]
+        self.parsed = cache(self.parse_text)
+
+    def parse_text(self, sql: str) -> None:
+        request = types.ParseRequest(options=self.language, allow_script=True, sql_statement=sql)
+        self.call("Parse", request.to_proto(), types.ParseResponse)
+
+    def parse(self, script: Text) -> None:
+        self.parsed(script.sql)
+
+    def call(self, method: str, request: Any, response: Any) -> Any:
+        """With the messages as they are: wrapping them takes longer than the work."""
+        answer = type(response().to_proto())
+        return self.service.wasm_client.call_grpc_func(
+            f"ZetaSqlLocalService_{method}", request, answer
+        )
+
+    def request(self, kind: Any, tables: Tables) -> Any:
+        functions = types.ZetaSQLBuiltinFunctionOptions(language_options=self.language)
+        request = kind(
+            options=types.AnalyzerOptions(
+                language_options=self.language, default_timezone=TIME_ZONE
+            ),
+            simple_catalog=types.SimpleCatalog(name="trial", builtin_function_options=functions),
+        ).to_proto()
+        for name, rows in tables.items():
+            table = request.simple_catalog.table.add(name=name)
+            for field in rows.schema:
+                column = table.column.add(name=field.name)
+                column.type.type_kind = f"TYPE_{kind_of(field.type)}"
+        return request
+
+    def uncollated(self, sql: str) -> str:
+        """This build has no collations, so `COLLATE(x, '')` has none to remove."""
+        return self.text(sql).replace(r"\bCOLLATE\(", lambda _: "CONCAT(")
+
+    def analyse(self, bind: Callable[[], tuple[str, Tables]]) -> None:
+        sql, tables = bind()
+        request = self.request(types.AnalyzeRequest, tables)
+        request.sql_statement = self.uncollated(sql)
+        self.call("Analyze", request, types.AnalyzeResponse)
+
+    def evaluate(self, query: str, tables: Tables) -> pa.Table:
+        request = self.request(types.EvaluateQueryRequest, tables)
+        request.sql = self.uncollated(query)
+        for name, rows in tables.items():
+            content = request.table_content[name].table_data
+            content.SetInParent()
+            kinds = [kind_of(field.type) for field in rows.schema]
+            for values in rows.to_pylist():
+                row = content.row.add()
+                for kind, value in zip(kinds, values.values(), strict=True):
+                    cell = row.cell.add()
+                    if value is not None:
+                        write_cell(cell, kind, value)
+        try:
+            answer = self.call("EvaluateQuery", request, types.EvaluateQueryResponse)
+        except ServerError as error:
+            raise ScriptError(f"{error}\nin: {query}") from error
+        columns, found = answer.prepared.columns, answer.content.table_data.row
+        kinds = [types.TypeKind(it.type.type_kind).name.removeprefix("TYPE_") for it in columns]
+        arrays = [
+            pa.array([read_cell(row.cell[at], kind) for row in found], ARROW[kind])
+            for at, kind in enumerate(kinds)
+        ]
+        return pa.table(arrays, names=[it.name for it in columns])

@@ -1,0 +1,57 @@
+"""fakesnow evaluates each query. It has no Snowflake Scripting, and DuckDB does its computing."""
+
+import warnings
+
+import pyarrow as pa
+from fakesnow.instance import FakeSnow
+from snowflake.connector.errors import Error
+
+from .engine import BACKSLASHED, Engine, Tables
+from .store import TIME_ZONE
+from .text import ScriptError, Text
+
+# What Snowflake documents for the functions that fakesnow lacks, as far as the scripts use them.
+FUNCTIONS = """
+create macro as_moment(x) as
+  coalesce(try_cast(x::varchar as timestamp), try_cast('2000-01-01 ' || x::varchar as timestamp));
+create macro s_to_char(x, form) as case form
+  when 'YYYY-MM-DD' then strftime(as_moment(x), '%Y-%m-%d')
+  when 'HH24:MI:SS.FF6' then strftime(as_moment(x), '%H:%M:%S.%f')
+  when 'YYYY-MM-DD HH24:MI:SS.FF6' then strftime(as_moment(x), '%Y-%m-%d %H:%M:%S.%f')
+  when 'FF9' then strftime(as_moment(x), '%f000')
+  when 'S0.0000000000000000EEEEE' then printf('%+.16E', try_cast(x::varchar as double)) end;
+"""
+
+
+class Snowflake(Engine):
+    quoted = rf'{BACKSLASHED}|"(?:[^"]|"")*"|\$\$.*?\$\$'
+    types = {
+        "NUMBER": "DECIMAL",
+        "FLOAT": "DOUBLE",
+        "TIMESTAMP_NTZ": "TIMESTAMP",
+        "TIMESTAMP_TZ": "TIMESTAMPTZ",
+    }
+
+    def __init__(self) -> None:
+        super().__init__()
+        warnings.filterwarnings("ignore", "Arrow output")
+        self.connection = FakeSnow().connect(database="trial", schema="trial")
+        self.duckdb = self.connection._duck_conn
+        self.duckdb.execute(f"set TimeZone = '{TIME_ZONE}'; set threads = 1; {FUNCTIONS}")
+
+    def parse(self, script: Text) -> None:
+        """Snowflake publishes no parser."""
+
+    def evaluate(self, query: str, tables: Tables) -> pa.Table:
+        for name, rows in self.unseen(tables).items():
+            self.duckdb.register(name, rows)
+        sql = self.text(query).replace(
+            r"(TO_CHAR\()| COLLATE ''|(?<=BINARY)\(\d+\)", lambda it: it[0].sql and "s_to_char("
+        )
+        cursor = self.connection.cursor()
+        # fakesnow would look for session variables inside literals and quoted names too.
+        cursor._inline_variables = lambda sql: sql
+        try:
+            return cursor.execute(sql)._arrow_table
+        except Error as error:
+            raise ScriptError(f"{error}\nin: {query}") from error

@@ -1,0 +1,208 @@
+"""Each scenario is loaded by the SAS programs and by the DuckDB scripts, and the vaults compared.
+
+VAULTWRIGHT_CASES may name more folders of scenarios, separated as in PATH.
+"""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import yaml
+from sas_lexer import lex_program_from_str
+
+from .session import DiedError, Session
+from .values import clock, seconds, stored
+
+CLI = os.environ.get("VAULTWRIGHT", "target/release/vaultwright")
+HERE = Path(__file__).parent
+MODES: list[dict[str, Any]] = [
+    {},
+    {"keys": "sequence", "history": "end_dated", "algorithm": "md5", "empty_rows": True},
+]
+
+
+def as_in_sas(value: Any) -> Any:
+    match value:
+        case datetime():
+            return seconds(value)
+        case date():
+            return seconds(datetime.combine(value, time())) / 86400
+        case time():
+            return clock(value.isoformat())
+        case bytes():
+            return value.hex().upper()
+        case None | str() | float() | int():
+            return stored(value)
+    return float(value) if hasattr(value, "as_tuple") else str(value)
+
+
+class RefusedError(Exception):
+    """The model is beyond SAS."""
+
+
+class Twins:
+    def __init__(self, case: dict[str, Any], settings: dict[str, Any], scratch: Path) -> None:
+        model = {"format": 1, "name": "Trial", **json.loads(json.dumps(case["model"]))}
+        model["settings"] = model.get("settings", {}) | settings
+        for table in (table for source in model.get("sources", []) for table in source["tables"]):
+            table["columns"] = [
+                {"name": name, "type": kind} for name, kind in table["columns"].items()
+            ]
+        self.folder, file = scratch, scratch / "m.vault.yaml"
+        file.write_text(json.dumps(model, ensure_ascii=False))
+        for target in ("sas", "duckdb"):
+            command = [
+                CLI,
+                "generate",
+                str(file),
+                "--target",
+                target,
+                "--out",
+                str(scratch / target),
+            ]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            if done.returncode:
+                raise (AssertionError if "cannot write this" in done.stderr else RefusedError)(
+                    done.stderr
+                )
+        for program in scratch.glob("sas/**/*.sas"):
+            assert not lex_program_from_str(program.read_text())[1], program
+        self.sas, self.duckdb, self.loads = Session(), duckdb.connect(), 0
+        for script in ("sources", "create", "create"):
+            self.run(script)
+
+    def in_sas(self, script: str) -> bool:
+        return self.sas.run((self.folder / f"sas/{script}.sas").read_text())
+
+    def run(self, script: str) -> None:
+        self.loads += 1
+        load_date = self.sas.parameters["vaultwright_load_date"] = (
+            f"2030-01-01 00:{self.loads:02}:00.25"
+        )
+        with self.duckdb.cursor() as client:
+            try:
+                client.execute(f"set variable vaultwright_load_date = '{load_date}'")
+                client.execute((self.folder / f"duckdb/{script}.sql").read_text())
+                succeeded = True
+            except duckdb.Error:
+                succeeded = False
+        assert self.in_sas(script) == succeeded, f"{script}: {self.sas.log}"
+
+    def tables(self, condition: str) -> list[str]:
+        names = "select table_schema || '.' || table_name from information_schema.tables"
+        return [name for (name,) in self.duckdb.execute(f"{names} where {condition}").fetchall()]
+
+    def rows(self, table: str) -> tuple[list[str], list[dict[str, Any]]]:
+        cursor = self.duckdb.execute(f"select * from {table}")
+        names = [column[0].lower() for column in cursor.description]
+        return names, [
+            dict(zip(names, map(as_in_sas, row), strict=True)) for row in cursor.fetchall()
+        ]
+
+    def stage(self, batch: dict[str, list[list[Any]]]) -> None:
+        for table in self.tables("table_schema <> 'vault' and table_type = 'BASE TABLE'"):
+            self.duckdb.execute(f"delete from {table}")
+            for row in batch.get(table, []):
+                # SAS holds no empty text and no last spaces.
+                cells = [None if value is None else str(value).rstrip(" ") or None for value in row]
+                self.duckdb.execute(
+                    f"insert into {table} values ({', '.join('?' * len(row))})", cells
+                )
+            self.sas.store(table, *self.rows(table))
+
+    def differences(self) -> list[str]:
+        def shown(rows: list[dict[str, Any]]) -> list[str]:
+            return sorted(
+                repr([it for it in row.items() if it[0] != "backed_out_dts"]) for row in rows
+            )
+
+        found = []
+        for table in self.tables("table_schema = 'vault' and table_name <> 'dv_lock'"):
+            is_long = len(table) > len("vault.") + 32
+            name = (
+                next(it for it in self.sas.tables() if it.startswith(table[:29]))
+                if is_long
+                else table
+            )
+            wanted, got = shown(self.rows(table)[1]), shown(self.sas.rows(name))
+            found += (
+                []
+                if got == wanted
+                else [f"{table}: {set(wanted) - set(got)} but {set(got) - set(wanted)}"]
+            )
+        assert self.in_sas("verify")
+        return found + [repr(row) for row in self.sas.rows("work.dv_verify")]
+
+
+class Programs(unittest.TestCase):
+    maxDiff = None
+
+    def twins(self, case: dict[str, Any], settings: dict[str, Any]) -> Twins:
+        return Twins(case, settings, Path(self.enterContext(tempfile.TemporaryDirectory())))
+
+    def test_scenarios(self) -> None:
+        folders = [
+            HERE,
+            *map(Path, filter(None, os.environ.get("VAULTWRIGHT_CASES", "").split(os.pathsep))),
+        ]
+        for file, settings in (
+            (file, it)
+            for folder in folders
+            for file in sorted(folder.glob("*.yaml"))
+            for it in MODES
+        ):
+            with self.subTest(file.stem, **settings):
+                case = yaml.safe_load(file.read_text())
+                try:
+                    twins = self.twins(case, settings)
+                except RefusedError as refusal:
+                    self.assertNotEqual(file.parent, HERE, refusal)
+                    self.skipTest(str(refusal))
+                for number, step in enumerate(case["steps"], 1):
+                    if step.get("undo"):
+                        twins.run("undo")
+                    if batch := step.get("load", step.get("load_fails")):
+                        twins.stage(batch)
+                        twins.run("load")
+                        twins.run("load")
+                    if "erase" in step:
+                        for table, key in step["erase"].items():
+                            twins.duckdb.execute(
+                                f"insert into {table} ({key[0]}) values (?)", [key[1]]
+                            )
+                            twins.sas.store(table, *twins.rows(table))
+                        twins.run("erase")
+                        twins.duckdb.execute(f"update {table} set dv_erased_dts = '1960-01-01'")
+                        twins.sas.database.execute(f'update "{table}" set dv_erased_dts = 0')
+                    self.assertEqual(twins.differences(), [], f"step {number}")
+                self.assertTrue(twins.in_sas("exceptions") and twins.in_sas("retry"))
+
+    def test_the_self_test_passes(self) -> None:
+        for algorithm in ("sha256", "sha1", "md5"):
+            twins = self.twins(
+                yaml.safe_load((HERE / "patterns.yaml").read_text()), {"algorithm": algorithm}
+            )
+            self.assertTrue(twins.in_sas("selftest"))
+            self.assertEqual({row["result"] for row in twins.sas.rows("work.dv_selftest")}, {"ok"})
+
+    def test_the_next_load_clears_one_that_died_and_long_text_is_never_cut(self) -> None:
+        case = yaml.safe_load((HERE / "patterns.yaml").read_text())
+        twins = self.twins(case, MODES[1])
+        for step, life in zip(case["steps"][:2], (9, 30), strict=True):
+            twins.stage(step["load"])
+            twins.sas.life = life
+            twins.sas.parameters["vaultwright_load_date"] = "2031-01-01 00:00:00"
+            self.assertRaises(DiedError, twins.in_sas, "load")
+            twins.run("load")
+            self.assertEqual(twins.differences(), [])
+        twins.stage({"crm.customers": [["C9", "é" * 513, None, None]]})
+        twins.sas.parameters.clear()
+        self.assertFalse(twins.in_sas("load"))
+        self.assertIn("more than 1024 bytes", twins.sas.log[-1])
+        self.assertEqual(twins.differences(), [])

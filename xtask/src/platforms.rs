@@ -1,0 +1,113 @@
+//! The warehouses' scripts on the nearest engines at hand. These are too heavy for every commit.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use vaultwright_tools::postgres::Server;
+use vaultwright_tools::{cache, python_program};
+
+use crate::{install, line, run};
+
+const FOLDER: &str = "tests/platforms";
+/// These drive a real engine's own client.
+const SKIPPED: &str =
+    "--skip killed_midway --skip second_load_waits --skip duckdb_says --skip no_setting";
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Platform {
+    Sqlserver,
+    Snowflake,
+    Bigquery,
+    /// Needs Java 17 or later
+    Databricks,
+    /// dbt itself, on PostgreSQL and DuckDB
+    Dbt,
+    Sas,
+}
+
+impl Platform {
+    fn code(self) -> String {
+        self.to_possible_value().map(|value| value.get_name().into()).unwrap_or_default()
+    }
+}
+
+/// Installs the Python environment of that name from its list, unless it is up to date.
+fn environment(name: &str) -> Result<()> {
+    let (list, folder) = (Path::new(FOLDER).join(format!("{name}.txt")), cache().join(name));
+    let (wanted, installed) = (fs::read(&list)?, folder.join("installed.txt"));
+    if fs::read(&installed).is_ok_and(|it| it == wanted) {
+        return Ok(());
+    }
+    run(line(&format!("{} -m venv", install::python()?))?.arg(&folder))?;
+    let pip = "-m pip install --quiet --disable-pip-version-check --requirement";
+    run(Command::new(python_program(name, "python")).args(pip.split(' ')).arg(list))?;
+    Ok(fs::write(installed, wanted)?)
+}
+
+pub fn lint() -> Result<()> {
+    environment("linters")?;
+    for (program, arguments) in [("ruff", "check ."), ("ruff", "format --check ."), ("mypy", ".")] {
+        let mut linter = Command::new(python_program("linters", program));
+        run(linter.args(arguments.split(' ')).current_dir(FOLDER))?;
+    }
+    Ok(())
+}
+
+/// Runs a Python module of the dbt and SAS checks, with the command line and a throwaway server.
+pub fn with_dbt(arguments: impl FnOnce(&mut Command)) -> Result<()> {
+    environment("dbt")?;
+    install::databases()?;
+    run(&mut line("cargo build --locked --release --package vaultwright-cli")?)?;
+    let (server, mut python) = (Server::start()?, Command::new(python_program("dbt", "python")));
+    server.connect(&mut python);
+    python
+        .env("PSQL", server.psql_path())
+        .env("VAULTWRIGHT", std::path::absolute("target/release/vaultwright")?);
+    arguments(python.env("PYTHONPATH", FOLDER).args(["-B", "-m"]));
+    run(&mut python)
+}
+
+fn exports(code: &str, suite: Option<&Path>) -> Result<()> {
+    let cases: Vec<_> =
+        suite.iter().flat_map(|it| [it.join("core"), it.join("patterns")]).collect();
+    let listed = std::env::join_paths(&cases)?;
+    with_dbt(|python| {
+        let tests = format!("{FOLDER}/{code}_checks");
+        python
+            .args(["unittest", "discover", "-t", FOLDER, "-s", &tests])
+            .env("VAULTWRIGHT_CASES", listed);
+    })?;
+    match suite.filter(|_| code == "dbt") {
+        Some(suite) => with_dbt(|python| {
+            python.args(["dbt_checks.acceptance", "dbt"]).arg(suite).args(cases);
+        }),
+        None => Ok(()),
+    }
+}
+
+/// The load tests whose names hold `filter`, and then the suite of cases in `suite`.
+pub fn test(only: Option<Platform>, filter: &str, suite: Option<&Path>) -> Result<()> {
+    let all = Platform::value_variants().iter().copied();
+    for code in only.map_or(all.collect(), |it| vec![it]).into_iter().map(Platform::code) {
+        if code == "dbt" || code == "sas" {
+            exports(&code, suite)?;
+            continue;
+        }
+        environment("platforms")?;
+        let tests = "cargo test --locked --package vaultwright-sql --test loads --";
+        for chosen in [format!("{SKIPPED} {filter}"), format!("--ignored platforms::{code}")] {
+            run(line(&format!("{tests} {chosen}"))?.env("VAULTWRIGHT_EMULATE", &code))?;
+        }
+        if let Some(suite) = suite {
+            run(&mut line("cargo build --locked --release --package vaultwright-cli")?)?;
+            let mut cases = Command::new(python_program("platforms", "python"));
+            cases.args(["-B", &format!("{FOLDER}/acceptance.py"), &code]).arg(suite);
+            run(cases
+                .args(["core", "patterns", "../vectors/portable.json"].map(|it| suite.join(it))))?;
+        }
+    }
+    Ok(())
+}
