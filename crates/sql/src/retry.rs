@@ -1,7 +1,7 @@
 //! `retry.sql`: puts rows that were set aside back in their staged tables.
 
 use vaultwright_model::Slot;
-use vaultwright_plan::{Role, Table};
+use vaultwright_plan::{Role, Satellite, Table};
 
 use crate::dialect::Update;
 use crate::load::Batch;
@@ -29,9 +29,11 @@ impl<'a> Writer<'a> {
         let mut blocks = Vec::new();
         for (index, stage) in self.plan.stages.iter().enumerate() {
             // A full feed or a query delivers its rows again by itself, and a few alone would look
-            // like a whole snapshot.
-            let rejects =
-                stage.rejects.as_ref().filter(|_| !stage.is_full && stage.query.is_none());
+            // like a whole snapshot. So would a few members look like their whole set.
+            let mut satellites = self.plan.satellites.iter();
+            let has_sets = satellites.any(|it| it.stage == index && self.shape(it).has_sets());
+            let takes_single_rows = !stage.is_full && stage.query.is_none() && !has_sets;
+            let rejects = stage.rejects.as_ref().filter(|_| takes_single_rows);
             if let Some(rejects) =
                 rejects.filter(|it| it.columns.iter().any(|it| matches!(it.role, Role::Source(_))))
             {
@@ -43,6 +45,36 @@ impl<'a> Writer<'a> {
 }
 
 impl<'a> Batch<'_, 'a> {
+    /// A condition: no load after the one that set the row `b` aside gave its key a state. With an
+    /// order, only a state at the row's own moment counts, since the row would correct it.
+    fn is_not_overtaken(&self, satellite: &'a Satellite) -> String {
+        let (writer, parent) = (self.writer, self.writer.plan.table(satellite.parent));
+        let table = satellite.seen.as_ref().unwrap_or(&satellite.table);
+        let at = |role: Role| writer.at("t", table, role);
+        let moment = satellite.order.iter().enumerate().map(|(index, column)| {
+            format!("{} = {}", at(Role::Order(index)), self.value(*column).sql)
+        });
+        let mut later = Select::from(writer.aliased(table, "t"))
+            .filter(format!("{} > b.dv_set_aside", at(Slot::LoadDate.into())))
+            .filters(moment);
+        if satellite.seen.is_none() {
+            later = later.filters(writer.shape(satellite).is_real());
+        }
+        later = match satellite.driving_key {
+            Some(key) => {
+                later.filter(format!("{} = {}", at(Slot::DrivingKey.into()), self.key(key)))
+            }
+            None => {
+                let on = format!("{} = {}", writer.at("p", parent, Role::Key), at(Role::Key));
+                let identity = writer.at("p", parent, writer.identity_role());
+                later
+                    .join(&writer.aliased(parent, "p"), &[on])
+                    .filter(format!("{identity} = {}", self.key(satellite.key)))
+            }
+        };
+        not_exists(&later.from.join("\n"), &later.filters)
+    }
+
     fn put_back(&self, stage: usize, rejects: &'a Table) -> Block<'a> {
         let (writer, dialect) = (self.writer, self.writer.dialect);
         let at = |alias, slot: Slot| writer.at(alias, rejects, slot);
@@ -55,40 +87,14 @@ impl<'a> Batch<'_, 'a> {
             .filter(is_waiting("s"));
         let rows = self.computed(&mut steps, waiting);
         let rows = self.keyed(&mut steps, rows);
-        let unordered =
-            writer.plan.satellites.iter().filter(|it| it.stage == stage && it.order.is_empty());
-        let still_newest =
-            unordered.filter(|it| !writer.shape(it).tracks_records()).map(|satellite| {
-                let (shape, parent) =
-                    (writer.shape(satellite), writer.plan.table(satellite.parent));
-                let mut later =
-                    Select::from(shape.from()).column("1", "1").filters(shape.is_real());
-                later = later.filter(format!("{} > b.dv_set_aside", shape.at(Slot::LoadDate)));
-                later = match satellite.driving_key {
-                    Some(key) => {
-                        later.filter(format!("{} = {}", shape.at(Slot::DrivingKey), self.key(key)))
-                    }
-                    None => later
-                        .join(
-                            &writer.aliased(parent, "p"),
-                            &[format!(
-                                "{} = {}",
-                                writer.at("p", parent, Role::Key),
-                                shape.at(Role::Key)
-                            )],
-                        )
-                        .filter(format!(
-                            "{} = {}",
-                            writer.at("p", parent, writer.identity_role()),
-                            self.key(satellite.key)
-                        )),
-                };
-                not_exists(&later.from.join("\n"), &later.filters)
-            });
+        let satellites = writer.plan.satellites.iter().filter(|it| it.stage == stage);
+        let still_newest = satellites
+            .filter(|it| !writer.shape(it).tracks_records())
+            .map(|satellite| self.is_not_overtaken(satellite));
         let fresh = steps.add("fresh", rows.select("b").filters(still_newest));
         let once = fresh.first(&["dv_digest".into()], ascending(["dv_set_aside"]));
         let mut block = Block::default();
-        let comment = "Take each waiting row once, unless its key has changed since: with no order, it would undo that change.";
+        let comment = "Take each waiting row once, unless a later load has changed what it says: it would undo that change.";
         let rows = block.work(
             comment,
             writer.work_name(&format!("dv_retry_{}", self.layout.slug)),
