@@ -41,6 +41,20 @@ impl Dialect for DuckDb {
         }
     }
 
+    fn read_as(&self, sql: &str, data_type: DataType) -> String {
+        let text = self.cast(sql, DataType::TEXT);
+        match data_type {
+            DataType::Text(_) => self.bytewise(&text),
+            // A cast from a float invents digits, and `read_csv` makes every fraction a float.
+            DataType::Decimal { .. } => format!(
+                "CASE WHEN typeof({sql}) IN ('FLOAT', 'DOUBLE')\n  THEN {} ELSE {} END",
+                self.cast(&text, data_type),
+                self.cast(sql, data_type)
+            ),
+            _ => self.cast(sql, data_type),
+        }
+    }
+
     fn would_round(&self, column: &Value) -> Option<String> {
         let Value { sql, data_type } = column;
         // Read from the value's text, since the staged column may be of any type.
@@ -58,6 +72,20 @@ impl Dialect for DuckDb {
         Some(format!(
             "(typeof({sql}) <> {declared}\n  AND regexp_matches(CAST({sql} AS varchar), {beyond}))"
         ))
+    }
+
+    fn follows_time_zone(&self, Value { sql, data_type }: &Value) -> Option<String> {
+        // Setting the zone would need an extension, and outlast the load.
+        let is_zoned = format!("typeof({sql}) = 'TIMESTAMP WITH TIME ZONE'");
+        match data_type {
+            DataType::Text(_) | DataType::Date | DataType::Time | DataType::Timestamp => {
+                Some(is_zoned)
+            }
+            DataType::TimestampTz => Some(format!(
+                "NOT ({is_zoned}\n  OR regexp_matches(CAST({sql} AS varchar), ':[0-9.]+ ?[-+A-Za-z]|infinity'))"
+            )),
+            _ => None,
+        }
     }
 
     fn text_of(&self, value: &Value) -> String {

@@ -168,6 +168,12 @@ pub trait Dialect {
     /// A condition: reading this staged column as its declared type would cut or round it.
     fn would_round(&self, column: &Value) -> Option<String>;
 
+    /// A condition: this staged column, read as its declared type, would follow the connection's
+    /// time zone. `None` where a load sets the zone itself.
+    fn follows_time_zone(&self, _column: &Value) -> Option<String> {
+        None
+    }
+
     // Text
 
     /// A value's text under the portable recipe; for a float or JSON, an exact form of it.

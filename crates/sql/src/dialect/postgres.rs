@@ -43,17 +43,25 @@ impl Dialect for Postgres {
         }
     }
 
-    fn would_round(&self, column: &Value) -> Option<String> {
-        let widest = match column.data_type {
-            DataType::Integer | DataType::Decimal { .. } => "numeric",
-            DataType::Date => "timestamp",
+    fn would_round(&self, Value { sql, data_type }: &Value) -> Option<String> {
+        let is = |name: &str| format!("pg_typeof({sql}) = CAST('{name}' AS regtype)");
+        let exact = match data_type {
+            // A cast from a float keeps only 6 or 15 digits, and its text all of them.
+            DataType::Integer | DataType::Decimal { .. } => format!(
+                "CASE WHEN {} OR {}\n  THEN CAST(CAST({sql} AS text) AS numeric) ELSE CAST({sql} AS numeric) END",
+                is("real"),
+                is("float8")
+            ),
+            DataType::Date => format!("CAST({sql} AS timestamp)"),
+            // No type is finer than these, but text can be.
+            DataType::Time | DataType::Timestamp | DataType::TimestampTz => {
+                let text = self.read_as(sql, DataType::TEXT);
+                let is_declared = is(&self.type_name(*data_type));
+                return Some(format!("(NOT {is_declared}\n  AND {text} ~ '[.][0-9]{{6,}}[1-9]')"));
+            }
             _ => return None,
         };
-        Some(format!(
-            "CAST({} AS {widest}) <> {}",
-            column.sql,
-            self.cast(&column.sql, column.data_type)
-        ))
+        Some(format!("{exact} <> {}", self.cast(sql, *data_type)))
     }
 
     fn text_of(&self, Value { sql, data_type }: &Value) -> String {

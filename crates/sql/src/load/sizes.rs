@@ -1,4 +1,4 @@
-//! Fails a load rather than let a platform cut or round a value.
+//! Fails a load rather than let a platform cut, round or shift a value.
 
 use vaultwright_model::DataType;
 use vaultwright_plan::{Origin, Role};
@@ -55,12 +55,24 @@ impl<'a> Batch<'_, 'a> {
                 (column.name.as_str(), Value::new(staged, column.data_type))
             },
         );
-        self.guard_sizes(
-            block,
-            &format!("{} s", self.delivered_table()),
-            "its column",
-            values.collect(),
-        );
+        let (from, values) = (format!("{} s", self.delivered_table()), values.collect::<Vec<_>>());
+        self.guard_zones(block, &from, &values);
+        self.guard_sizes(block, &from, "its column", values);
+    }
+
+    fn guard_zones(&self, block: &mut Block<'a>, from: &str, values: &[(&str, Value)]) {
+        let checks = values.iter().filter_map(|(_, it)| self.writer.dialect.follows_time_zone(it));
+        let conditions: Vec<String> = checks.collect();
+        if !conditions.is_empty() {
+            block.guard(
+                "Never read a time in the connection's time zone.",
+                exists(from, &[any_of(&conditions)]),
+                format!(
+                    "{} and the model disagree on whether a column has a time zone. Declare it as timestamptz if its values have one, and otherwise as timestamp.",
+                    self.stage.full_name
+                ),
+            );
+        }
     }
 
     /// A target's column may be narrower than the source's.

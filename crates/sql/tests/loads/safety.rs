@@ -109,6 +109,56 @@ satellites: [{name: x, hub: h, from: s.t, attributes: [a, n, d, {name: m, type: 
 }
 
 #[test]
+fn a_number_staged_as_a_float_keeps_its_digits_or_fails_the_load() {
+    let model = PLAIN.replace("{name: a}", "{name: a, type: 'decimal(38,9)'}");
+    on_each_engine(&model, |vault| {
+        vault.run("drop table s.t; create table s.t (id text, a double precision);");
+        vault.load(&[("s.t", "('1', '9876543210.12'), ('2', '1e20')")]);
+        assert_eq!(
+            vault.rows("select cast(a as text) from vault.sat_x_current"),
+            ["100000000000000000000.000000000", "9876543210.120000000"]
+        );
+        let error = vault.load_fails(&[("s.t", "('1', '0.30000000000000004')")]);
+        assert!(error.contains("too precise"), "{error}");
+    });
+}
+
+const TIMES: &str = "
+sources: [{name: s, tables: [{name: t, columns: [{name: id}, {name: t, type: timestamp}, {name: z, type: timestamptz}]}]}]
+hubs: [{name: h, key: [id], from: [{table: s.t, key: [id]}]}]
+satellites: [{name: x, hub: h, from: s.t, attributes: [t, z]}]";
+
+#[test]
+fn a_time_staged_as_text_is_never_rounded() {
+    on_each_engine(TIMES, |vault| {
+        vault.run("drop table s.t; create table s.t (id text, t text, z text);");
+        vault.load(&[("s.t", "('1', '2024-01-31 10:00:00.1234560', '2024-01-31 10:00:00+01')")]);
+        for row in [
+            "('1', '2024-01-31 10:00:00.1234567', null)",
+            "('1', null, '2024-01-31 10:00:00.00000001Z')",
+        ] {
+            assert!(vault.load_fails(&[("s.t", row)]).contains("too precise"), "{row}");
+        }
+    });
+}
+
+#[test]
+fn duckdb_refuses_a_time_that_would_follow_the_connection() {
+    let vault = Vault::new(Target::Duckdb, TIMES);
+    let tables = [
+        "id timestamptz, t timestamp, z timestamptz",
+        "id text, t timestamptz, z timestamptz",
+        "id text, t timestamp, z timestamp",
+        "id text, t timestamp, z text",
+    ];
+    let row = format!("({})", ["'2024-01-31 10:00:00'"; 3].join(", "));
+    for columns in tables {
+        vault.run(&format!("drop table s.t; create table s.t ({columns});"));
+        assert!(vault.load_fails(&[("s.t", &row)]).contains("time zone"), "{columns}");
+    }
+}
+
+#[test]
 fn no_setting_of_the_connection_changes_a_digest() {
     let model = "
 sources:
@@ -161,7 +211,9 @@ satellites: [{name: select, hub: order, from: s.t, attributes: ['a"b''; -- $chec
         assert_eq!(vault.rows("select source_load_dts from vault.reject_s_t"), ["z"]);
         let comment = match vault.database.target() {
             Target::Postgres => "select obj_description('vault.hub_order'::regclass)",
-            _ => "select comment from duckdb_tables() where table_name = 'hub_order'",
+            Target::Duckdb => "select comment from duckdb_tables() where table_name = 'hub_order'",
+            // The emulators keep no descriptions.
+            _ => return,
         };
         assert_eq!(vault.rows(comment), ["it's a \\ hub;\n-- on two lines"]);
     });
