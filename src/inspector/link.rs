@@ -5,11 +5,12 @@ use vaultwright_model::{End, KeySource, Kind, Link, LinkFeed, LinkKind, Model, N
 use super::attributes::{Purpose, attributes};
 use super::entity::{Form, add_feed};
 use super::keys::{feed_table, key_parts, mapping, part_title};
-use super::names::{target_from, target_value, targets};
+use super::names::{target_from, target_value};
 use super::{description, earlier_name};
 use crate::editor::Editor;
 use crate::form::{
-    Control, Field, Item, Row, adder, check, fold, list, part, pick, section, select, text, when,
+    Choices, Control, Field, Item, Row, adder, check, fold, list, part, pick, section, select,
+    text, when,
 };
 
 const KINDS: [(LinkKind, &str); 4] = [
@@ -18,10 +19,13 @@ const KINDS: [(LinkKind, &str); 4] = [
     (LinkKind::SameAs, "Same-as: two keys for one thing"),
     (LinkKind::Transactional, "Transactional: events that never change"),
 ];
-const END_KINDS: [Kind; 2] = [Kind::Hub, Kind::Link];
+
+fn targets() -> impl Fn() -> Choices + Send + Sync {
+    let choices = super::names::targets(&[Kind::Hub, Kind::Link]);
+    move || choices.get()
+}
 
 pub fn form(link: Field<Link>) -> Form {
-    let editor = Editor::current();
     let (ends, from) = (part!(link.ends), part!(link.from));
     let add_end = move |value: Name| {
         if let Some((kind, name)) = target_from(&value) {
@@ -52,7 +56,7 @@ pub fn form(link: Field<Link>) -> Form {
             "What it connects, and in which role. Two ends on one hub need different roles.",
             vec![
                 list("End", ends, end_row),
-                adder("Add an end", move || targets(&editor.model(), &END_KINDS), add_end).bare(),
+                adder("Add an end", targets(), add_end).bare(),
                 pick("Kind", part!(link.kind), &KINDS).titled(""),
             ],
         ),
@@ -81,7 +85,7 @@ fn with_free_role(end: End, others: &[End]) -> End {
 }
 
 fn end_row(item: Item<End>) -> Row {
-    let (editor, end) = (Editor::current(), item.field);
+    let end = item.field;
     let target = end.map(
         |end| target_value(end.target()),
         move |end, value| {
@@ -101,7 +105,7 @@ fn end_row(item: Item<End>) -> Row {
                 item.others(End::role_name).iter().any(|it| it.eq_ignore_ascii_case(&role));
             is_taken.then(|| format!("Another end has the role {role}."))
         });
-    Row::new(vec![select(item.label("target"), target, move || targets(&editor.model(), &END_KINDS)).bare(), role.bare()])
+    Row::new(vec![select(item.label("target"), target, targets()).bare(), role.bare()])
         .under(vec![view! { <p class="help under-line">{move || end.value.read().driving.then_some("Driving: it has one partner at a time.")}</p> }.into_any()])
         .details(
             move || end.value.with(|it| it.driving || it.was.is_some() || !it.description.is_empty()),

@@ -1,8 +1,10 @@
 //! What the forms' lists offer.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use smol_str::format_smolstr;
-use vaultwright_model::{Kind, Model, Name};
+use vaultwright_model::{Kind, Model, Name, Source};
 
 use crate::editor::Editor;
 use crate::form::Choices;
@@ -14,7 +16,10 @@ fn listed(list: impl Fn(&Model) -> Vec<Name> + Send + Sync + 'static) -> Memo<Ve
 
 /// Each as `SOURCE.TABLE`.
 pub fn table_names() -> Memo<Vec<Name>> {
-    listed(|model| model.tables().map(|(source, table)| source.full_name(table)).collect())
+    let editor = Editor::current();
+    let sources = Memo::new(move |_| editor.model().sources.clone());
+    let names = |it: &Arc<Source>| it.tables.iter().map(|table| it.full_name(table)).collect();
+    Memo::new(move |_| sources.read().iter().flat_map::<Vec<Name>, _>(names).collect())
 }
 
 pub fn columns_of(table: Memo<Name>) -> Memo<Vec<Name>> {
@@ -26,7 +31,7 @@ pub fn columns_of(table: Memo<Name>) -> Memo<Vec<Name>> {
 
 pub fn entity_names(kind: Kind) -> Memo<Vec<Name>> {
     listed(move |model| {
-        model.entities().filter(|it| it.kind() == kind).map(|it| it.name().clone()).collect()
+        model.names().filter(|it| it.1 == kind).map(|(.., name)| name.clone()).collect()
     })
 }
 
@@ -45,13 +50,19 @@ pub fn target_from(value: &str) -> Option<(Kind, Name)> {
 }
 
 /// The entities of those kinds. Any but a hub says what it is.
-pub fn targets(model: &Model, kinds: &[Kind]) -> Choices {
-    let choice = |entity: vaultwright_model::Entity| {
-        let title = match entity.kind() {
-            Kind::Hub => entity.name().clone(),
-            kind => format_smolstr!("{} ({kind})", entity.name()),
+pub fn targets(kinds: &'static [Kind]) -> Memo<Choices> {
+    let editor = Editor::current();
+    let names = Memo::new(move |_| {
+        let model = editor.model();
+        let wanted = model.names().filter(|(_, kind, _)| kinds.contains(kind));
+        wanted.map(|(_, kind, name)| (kind, name.clone())).collect::<Vec<_>>()
+    });
+    let choice = |(kind, name): &(Kind, Name)| {
+        let title = match kind {
+            Kind::Hub => name.clone(),
+            kind => format_smolstr!("{name} ({kind})"),
         };
-        (target_value(Some((entity.kind(), entity.name()))), title)
+        (target_value(Some((*kind, name))), title)
     };
-    model.entities().filter(|entity| kinds.contains(&entity.kind())).map(choice).collect()
+    Memo::new(move |_| names.read().iter().map(choice).collect())
 }

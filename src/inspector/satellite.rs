@@ -34,8 +34,9 @@ pub fn form(satellite: Field<Satellite>) -> Form {
             it.key.clear();
         },
     );
+    let parents = targets(&[Kind::Hub, Kind::Link, Kind::Reference]);
     let parents = move || {
-        let mut parents = targets(&editor.model(), &[Kind::Hub, Kind::Link, Kind::Reference]);
+        let mut parents = parents.get();
         parents.insert(0, (Name::default(), "No parent yet".into()));
         parents
     };

@@ -37,13 +37,14 @@ impl Connection {
 
 /// Leaves out what points at nothing.
 pub fn connections(model: &Model) -> Vec<Connection> {
-    let mut ids: FxHashMap<(Kind, Name), Id> = FxHashMap::default();
-    for entity in model.entities() {
-        ids.entry((entity.kind(), entity.name().clone())).or_insert(entity.id());
+    let mut ids: FxHashMap<(Kind, &Name), Id> = FxHashMap::default();
+    // Nothing points at a satellite.
+    for (id, kind, name) in model.names().filter(|it| it.1 != Kind::Satellite) {
+        ids.entry((kind, name)).or_insert(id);
     }
-    let mut all = Vec::new();
+    let mut all = Vec::with_capacity(2 * model.links.len() + model.satellites.len());
     let mut add = |(kind, name): (Kind, &Name), owner: Id, tie: Tie| {
-        if let Some(&target) = ids.get(&(kind, name.clone())).filter(|id| **id != owner) {
+        if let Some(&target) = ids.get(&(kind, name)).filter(|id| **id != owner) {
             all.push(Connection { target, owner, tie });
         }
     };

@@ -23,7 +23,7 @@ mod search;
 mod snap;
 mod text;
 
-pub use act::{Align, Cargo, Change, Label, Verdict, is_placeholder, rename, subject_area};
+pub use act::{Align, Cargo, Change, Label, Verdict, is_placeholder, rename, subject_areas};
 pub use board::Board;
 pub use camera::Camera;
 pub use card::Card;

@@ -51,28 +51,20 @@ pub struct Scene {
     pub view: View,
     /// From back to front.
     pub nodes: Vec<Node>,
-    pub edges: Vec<Edge>,
+    pub edges: Arc<[Edge]>,
     /// Of the whole model, shown or not.
     pub connections: Vec<Connection>,
     /// Of all that the diagram holds, shown or not, stored or not.
-    pub(crate) places: FxHashMap<Id, Point>,
+    pub(crate) places: Arc<FxHashMap<Id, Point>>,
     pub(crate) index: Arc<Index>,
-    numbers: FxHashMap<Id, usize>,
+    numbers: Arc<FxHashMap<Id, usize>>,
+    diagram: Arc<Diagram>,
 }
 
 impl Node {
     fn looks_like(&self, other: &Self) -> bool {
         (self.rect, self.fault, self.folded) == (other.rect, other.fault, other.folded)
             && (Arc::ptr_eq(&self.card, &other.card) || self.card == other.card)
-    }
-}
-
-fn is_same(one: &Entity, other: &Entity) -> bool {
-    match (one, other) {
-        (Entity::Hub(one), Entity::Hub(other)) => Arc::ptr_eq(one, other),
-        (Entity::Link(one), Entity::Link(other)) => Arc::ptr_eq(one, other),
-        (Entity::Satellite(one), Entity::Satellite(other)) => Arc::ptr_eq(one, other),
-        _ => one == other,
     }
 }
 
@@ -102,18 +94,25 @@ impl Scene {
         let mut scene = Self { view, connections: connections(model), ..Self::default() };
         scene.find_places(model, &diagram, self);
         scene.add_nodes(model, &diagram, plan, self);
+        scene.diagram = diagram;
+        let spot = |node: &Node| (node.id, node.rect);
+        let is_unmoved = scene.nodes.iter().map(spot).eq(self.nodes.iter().map(spot));
+        if is_unmoved {
+            (scene.numbers, scene.index) = (self.numbers.clone(), self.index.clone());
+        } else {
+            scene.numbers = Arc::new(scene.nodes.iter().map(|node| node.id).zip(0..).collect());
+            scene.index = Arc::new(Index::of(scene.rects()));
+        }
+        scene.edges = match is_unmoved && scene.connections == self.connections {
+            true => self.edges.clone(),
+            false => scene.routed(self).into(),
+        };
         for finding in findings.iter().filter(|finding| finding.severity != Severity::Hint) {
             if let Some(&number) = finding.subject.and_then(|id| scene.numbers.get(&id)) {
                 let fault = &mut scene.nodes[number].fault;
                 *fault = Some(fault.unwrap_or(finding.severity).min(finding.severity));
             }
         }
-        scene.index = if scene.rects().eq(self.rects()) {
-            self.index.clone()
-        } else {
-            Arc::new(Index::of(scene.rects()))
-        };
-        scene.add_edges(self);
         scene
     }
 
@@ -121,18 +120,24 @@ impl Scene {
         self.nodes.iter().map(|node| node.rect)
     }
 
-    fn find_places(&mut self, model: &Model, diagram: &Diagram, before: &Self) {
-        self.places = diagram.places.iter().map(|(id, at)| (*id, *at)).collect();
-        if self.view.diagram > 0 || model.entities().all(|it| self.places.contains_key(&it.id())) {
+    fn find_places(&mut self, model: &Model, diagram: &Arc<Diagram>, before: &Self) {
+        let is_known =
+            Arc::ptr_eq(diagram, &before.diagram) && diagram.places.len() == before.places.len();
+        self.places = match is_known {
+            true => before.places.clone(),
+            false => Arc::new(diagram.places.iter().map(|(id, at)| (*id, *at)).collect()),
+        };
+        if self.view.diagram > 0 || model.names().all(|(id, ..)| self.holds(id)) {
             return;
         }
         let entities: Vec<Entity> = model.entities().collect();
+        let places = Arc::make_mut(&mut self.places);
         for id in entities.iter().map(Entity::id).filter(|_| before.view.diagram == 0) {
             if let Some(shown) = before.places.get(&id) {
-                self.places.entry(id).or_insert(*shown);
+                places.entry(id).or_insert(*shown);
             }
         }
-        self.places.extend(layout::place_rest(&entities, &self.connections, &self.places));
+        places.extend(layout::place_rest(&entities, &self.connections, places));
     }
 
     fn add_nodes(&mut self, model: &Model, diagram: &Diagram, plan: Option<&Plan>, before: &Self) {
@@ -152,19 +157,20 @@ impl Scene {
         let tables: FxHashMap<Id, &Table> =
             plan.into_iter().flat_map(Plan::entity_tables).collect();
         let can_reuse = detail == before.view.detail && detail != Detail::Tables;
+        self.nodes.reserve(before.nodes.len());
         for entity in model.entities() {
             let id = entity.id();
             let is_shown =
                 !hidden.contains(&id) && near.as_ref().is_none_or(|near| near.contains(&id));
             let Some(place) = self.places.get(&id).filter(|_| is_shown) else { continue };
-            let unchanged = |old: &&Node| {
-                can_reuse && old.entity.as_ref().is_some_and(|old| is_same(old, &entity))
-            };
-            let card = match (before.node(id).filter(unchanged), tables.get(&id)) {
-                (Some(old), _) => old.card.clone(),
-                (None, Some(table)) => Arc::new(table_card(&entity, table)),
-                (None, None) => Arc::new(Card::logical(&entity, detail)),
-            };
+            let unchanged =
+                |old: &&Node| can_reuse && old.entity.as_ref().is_some_and(|old| *old == entity);
+            let card =
+                match (before.node_like(self.nodes.len(), id).filter(unchanged), tables.get(&id)) {
+                    (Some(old), _) => old.card.clone(),
+                    (None, Some(table)) => Arc::new(table_card(&entity, table)),
+                    (None, None) => Arc::new(Card::logical(&entity, detail)),
+                };
             let rect = Rect::at(detail.show(*place), card.size);
             let folded = folded.get(&id).copied().unwrap_or(0);
             self.nodes.push(Node { id, entity: Some(entity), card, rect, fault: None, folded });
@@ -176,10 +182,9 @@ impl Scene {
             let rect = Rect::at(detail.show(note.at), card.size);
             self.nodes.push(Node { id: note.id, entity: None, card, rect, fault: None, folded: 0 });
         }
-        self.numbers = self.nodes.iter().map(|node| node.id).zip(0..).collect();
     }
 
-    fn add_edges(&mut self, before: &Self) {
+    fn routed(&self, before: &Self) -> Vec<Edge> {
         let moved = |from: &Self, to: &Self| -> Vec<Rect> {
             let differs =
                 |node: &&Node| to.node(node.id).is_none_or(|other| other.rect != node.rect);
@@ -196,6 +201,7 @@ impl Scene {
             .iter()
             .map(|it| ((it.connection.owner, it.connection.target, it.lane), it))
             .collect();
+        let mut edges = Vec::with_capacity(self.connections.len());
         // The connections of one owner follow each other, and only those can run side by side.
         for siblings in self.connections.chunk_by(|one, other| one.owner == other.owner) {
             for (position, connection) in siblings.iter().enumerate() {
@@ -222,9 +228,10 @@ impl Scene {
                 };
                 let bounds =
                     Rect::enclosing(path.iter().copied().map(Rect::point)).unwrap_or_default();
-                self.edges.push(Edge { connection: connection.clone(), path, bounds, lane });
+                edges.push(Edge { connection: connection.clone(), path, bounds, lane });
             }
         }
+        edges
     }
 
     /// Whether the diagram has that entity, shown or not.
@@ -234,6 +241,11 @@ impl Scene {
 
     pub fn node(&self, id: Id) -> Option<&Node> {
         self.numbers.get(&id).map(|number| &self.nodes[*number])
+    }
+
+    /// As [`Scene::node`], but quicker if it has that number, as most have from scene to scene.
+    fn node_like(&self, number: usize, id: Id) -> Option<&Node> {
+        self.nodes.get(number).filter(|node| node.id == id).or_else(|| self.node(id))
     }
 
     pub(crate) fn number(&self, id: Id) -> Option<usize> {
@@ -276,12 +288,15 @@ impl Scene {
     /// The area that looks different from `before`.
     pub fn damage_since(&self, before: &Self) -> Option<Rect> {
         let nodes = [(self, before), (before, self)].into_iter().flat_map(|(from, to)| {
-            let differs =
-                |node: &&Node| to.node(node.id).is_none_or(|other| !other.looks_like(node));
-            from.nodes.iter().filter(differs).map(|node| node.rect)
+            let differs = |(number, node): &(usize, &Node)| {
+                to.node_like(*number, node.id).is_none_or(|other| !other.looks_like(node))
+            };
+            from.nodes.iter().enumerate().filter(differs).map(|(_, node)| node.rect)
         });
-        let start =
-            self.edges.iter().zip(&before.edges).take_while(|(new, old)| new == old).count();
+        let start = match Arc::ptr_eq(&self.edges, &before.edges) {
+            true => self.edges.len(),
+            false => self.edges.iter().zip(&*before.edges).take_while(|it| it.0 == it.1).count(),
+        };
         let (new, old) = (&self.edges[start..], &before.edges[start..]);
         let end =
             new.iter().rev().zip(old.iter().rev()).take_while(|(new, old)| new == old).count();

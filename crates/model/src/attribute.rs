@@ -5,7 +5,7 @@ use crate::shorthand::{bare_name_form, is_default, is_true, or_bare_name, yes};
 use crate::{DataType, Name};
 
 /// One part of a business key.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(remote = "Self", deny_unknown_fields)]
 #[schemars(rename = "KeyPart", transform = or_bare_name)]
 pub struct KeyPart {
@@ -32,7 +32,7 @@ impl KeyPart {
 bare_name_form!(KeyPart);
 
 /// A descriptive column of a satellite, a transactional link or a reference table.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(remote = "Self", deny_unknown_fields)]
 #[schemars(rename = "Attribute", transform = or_bare_name)]
 pub struct Attribute {

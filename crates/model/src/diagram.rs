@@ -27,7 +27,7 @@ impl From<Point> for [i32; 2] {
 
 /// One picture of the model. The first shows every entity, laying out those that have no place
 /// yet; the others are subject areas, and show only what they place.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diagram {
     pub name: Name,
     pub places: BTreeMap<Id, Point>,
@@ -36,7 +36,7 @@ pub struct Diagram {
     pub notes: Vec<Note>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Note {
     #[serde(skip)]

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::{
@@ -67,7 +68,7 @@ impl Model {
             Edit::PutSource(source) => self.put_source(source),
             Edit::PutTable { source, table } => self.put_table(source, table),
             Edit::RenameColumn { table, from, to } => rename::column(self, table, &from, &to),
-            Edit::Remove(ids) => ids.into_iter().for_each(|id| self.remove(id)),
+            Edit::Remove(ids) => self.remove(ids.into_iter().collect()),
             Edit::Place { diagram, places } => {
                 if self.diagrams.is_empty() {
                     self.diagrams
@@ -120,7 +121,8 @@ impl Model {
             }
         }
         if let Some(old) = renamed {
-            rename::entity(self, old.kind(), old.name(), Some(&name));
+            let is_meant = |kind, name: &Name| kind == old.kind() && name == old.name();
+            rename::entities(self, is_meant, Some(&name));
         }
     }
 
@@ -161,37 +163,51 @@ impl Model {
                 sources.len() - 1
             });
             if staying.is_none() {
-                remove_table(sources, id);
+                remove_tables(sources, |old| old == id);
             }
             put_in(&mut Arc::make_mut(&mut sources[home]).tables, table, |old| old.id == id);
         });
     }
 
-    fn remove(&mut self, id: Id) {
-        let Some(entity) = self.entity(id) else {
-            if let Some(source) = self.sources.iter().find(|source| source.id == id) {
-                for environment in &mut self.environments {
-                    environment.sources.shift_remove(&source.name);
-                }
+    fn remove(&mut self, mut ids: BTreeSet<Id>) {
+        let mut gone = BTreeSet::new();
+        let mut entities = BTreeSet::new();
+        for (id, kind, name) in self.names().filter(|(id, ..)| ids.contains(id)) {
+            entities.insert(id);
+            gone.insert((kind, name.clone()));
+        }
+        ids.retain(|id| !entities.contains(id));
+        if !entities.is_empty() {
+            self.remove_entities(&entities, gone);
+        }
+        if ids.is_empty() {
+            return;
+        }
+        for source in self.sources.iter().filter(|source| ids.contains(&source.id)) {
+            for environment in &mut self.environments {
+                environment.sources.shift_remove(&source.name);
             }
-            return self.change_tables(|sources| {
-                sources.retain(|source| source.id != id);
-                remove_table(sources, id);
-            });
-        };
-        match entity.kind() {
-            Kind::Hub => self.hubs.retain(|hub| hub.id != id),
-            Kind::Link => self.links.retain(|link| link.id != id),
-            Kind::Satellite => self.satellites.retain(|satellite| satellite.id != id),
-            Kind::Reference => self.references.retain(|reference| reference.id != id),
         }
+        self.change_tables(|sources| {
+            sources.retain(|source| !ids.contains(&source.id));
+            remove_tables(sources, |id| ids.contains(&id));
+        });
+    }
+
+    fn remove_entities(&mut self, ids: &BTreeSet<Id>, mut names: BTreeSet<(Kind, Name)>) {
+        self.hubs.retain(|hub| !ids.contains(&hub.id));
+        self.links.retain(|link| !ids.contains(&link.id));
+        self.satellites.retain(|satellite| !ids.contains(&satellite.id));
+        self.references.retain(|reference| !ids.contains(&reference.id));
         for diagram in self.diagrams.iter_mut().map(Arc::make_mut) {
-            diagram.places.remove(&id);
-            diagram.folded.remove(&id);
+            diagram.places.retain(|id, _| !ids.contains(id));
+            diagram.folded.retain(|id| !ids.contains(id));
         }
-        if self.find(entity.kind(), entity.name()).is_none() {
-            rename::entity(self, entity.kind(), entity.name(), None);
+        // A namesake that stays takes over the references.
+        for (_, kind, name) in self.names() {
+            names.remove(&(kind, name.clone()));
         }
+        rename::entities(self, |kind, name| names.contains(&(kind, name.clone())), None);
     }
 }
 
@@ -202,10 +218,8 @@ fn put_in<T>(list: &mut Vec<Arc<T>>, new: Arc<T>, is_old: impl Fn(&T) -> bool) {
     }
 }
 
-fn remove_table(sources: &mut [Arc<Source>], id: Id) {
-    for source in
-        sources.iter_mut().filter(|source| source.tables.iter().any(|table| table.id == id))
-    {
-        Arc::make_mut(source).tables.retain(|table| table.id != id);
+fn remove_tables(sources: &mut [Arc<Source>], is_meant: impl Fn(Id) -> bool) {
+    for source in sources.iter_mut().filter(|it| it.tables.iter().any(|table| is_meant(table.id))) {
+        Arc::make_mut(source).tables.retain(|table| !is_meant(table.id));
     }
 }

@@ -45,7 +45,7 @@ impl fmt::Display for Kind {
 }
 
 /// Any box of the diagram.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Entity {
     Hub(Arc<Hub>),
     Link(Arc<Link>),

@@ -5,7 +5,7 @@ use crate::shorthand::is_default;
 use crate::{Attribute, Id, KeyPart, KeySource, Name, Waivers};
 
 /// The list of a business concept's keys.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Hub {
     #[serde(skip)]
@@ -36,7 +36,7 @@ pub struct Hub {
 }
 
 /// A source table that delivers the keys of a hub or reference table.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HubFeed {
     /// `SOURCE.TABLE`.
@@ -48,7 +48,7 @@ pub struct HubFeed {
 
 /// A list of codes. With `attributes` it is a plain table of their present values; with
 /// satellites it is a reference hub, and has history.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Reference {
     #[serde(skip)]

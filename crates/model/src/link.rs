@@ -6,7 +6,7 @@ use crate::shorthand::is_default;
 use crate::{Attribute, Id, KeyPart, KeySource, Kind, Name, Waivers};
 
 /// A relation between business keys.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Link {
     #[serde(skip)]
@@ -52,7 +52,7 @@ pub enum LinkKind {
 }
 
 /// One end of a link: it names a `hub` or another `link`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct End {
     #[serde(default, skip_serializing_if = "is_default")]
@@ -96,7 +96,7 @@ impl End {
 }
 
 /// A source table that delivers a link's rows.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct LinkFeed {
     /// `SOURCE.TABLE`.

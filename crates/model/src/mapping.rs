@@ -7,7 +7,7 @@ use crate::Name;
 use crate::shorthand::{self, Shorthand, is_default, or_bare_name};
 
 /// Where one part of a key comes from, in a source table.
-#[derive(Clone, Debug, PartialEq, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, JsonSchema)]
 #[schemars(with = "Written")]
 pub enum KeySource {
     Column(Name),
@@ -24,7 +24,7 @@ pub enum KeySource {
 }
 
 /// Finds a business key through the source's own id.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Lookup {
     /// `SOURCE.TABLE`, which holds both.
     pub table: Name,

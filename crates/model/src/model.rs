@@ -9,7 +9,8 @@ use crate::{
     Source, Step, Table, path,
 };
 
-#[derive(Clone, Debug, Default, PartialEq)]
+/// Its parts are `Eq`, so that an `Arc` that two models share is equal without a look inside.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Model {
     pub name: Name,
     pub description: Name,
@@ -38,14 +39,36 @@ impl Model {
             .chain(self.references.iter().cloned().map(Entity::Reference))
     }
 
+    /// Of each entity, in the order of [`Model::entities`].
+    pub fn names(&self) -> impl Iterator<Item = (Id, Kind, &Name)> {
+        (self.hubs.iter().map(|it| (it.id, Kind::Hub, &it.name)))
+            .chain(self.links.iter().map(|it| (it.id, Kind::Link, &it.name)))
+            .chain(self.satellites.iter().map(|it| (it.id, Kind::Satellite, &it.name)))
+            .chain(self.references.iter().map(|it| (it.id, Kind::Reference, &it.name)))
+    }
+
+    fn first_of(&self, kind: Kind, is_it: impl Fn(Id, &Name) -> bool) -> Option<Entity> {
+        macro_rules! first {
+            ($list:ident, $variant:ident) => {
+                self.$list.iter().find(|it| is_it(it.id, &it.name)).cloned().map(Entity::$variant)
+            };
+        }
+        match kind {
+            Kind::Hub => first!(hubs, Hub),
+            Kind::Link => first!(links, Link),
+            Kind::Satellite => first!(satellites, Satellite),
+            Kind::Reference => first!(references, Reference),
+        }
+    }
+
     /// A search through the whole model: use [`Model::ids_by_name`] or a map of your own in a loop.
     pub fn entity(&self, id: Id) -> Option<Entity> {
-        self.entities().find(|entity| entity.id() == id)
+        Kind::ALL.into_iter().find_map(|kind| self.first_of(kind, |own, _| own == id))
     }
 
     /// The first entity of that kind and name, which is the one that references mean.
     pub fn find(&self, kind: Kind, name: &str) -> Option<Entity> {
-        self.entities().find(|entity| entity.kind() == kind && entity.name() == name)
+        self.first_of(kind, |_, own| own == name)
     }
 
     /// What each reference means.

@@ -7,7 +7,7 @@ use crate::Name;
 use crate::shorthand::is_default;
 
 /// How generated objects and system columns are named.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Naming {
     #[serde(default, skip_serializing_if = "is_default")]

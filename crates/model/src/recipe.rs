@@ -11,7 +11,7 @@ pub use rules::*;
 use crate::shorthand::{self, Shorthand};
 use crate::{Name, Target};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Recipe {
     /// One digest for one value on every platform; different values never share an input.
     #[default]

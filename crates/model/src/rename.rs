@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 
 use crate::formula::Formula;
-use crate::{Attribute, Id, KeySource, Kind, Link, Model, Name, Table};
+use crate::{Attribute, End, Id, KeySource, Kind, Link, Model, Name, Table};
 
 /// Changes each item, keeping the `Arc` of those that come out the same.
 fn change_each<T: Clone + PartialEq>(list: &mut [Arc<T>], mut change: impl FnMut(&mut T)) {
@@ -47,21 +47,36 @@ pub fn roles(old: &Link, new: &mut Arc<Link>) {
     }
 }
 
-/// With no new name, the entity was removed.
-pub fn entity(model: &mut Model, kind: Kind, from: &Name, to: Option<&Name>) {
+/// Only those items are copied that `is_touched`.
+fn touched<T: Clone>(
+    list: &mut [Arc<T>],
+    is_touched: impl Fn(&T) -> bool,
+) -> impl Iterator<Item = &mut T> {
+    list.iter_mut().filter(move |item| is_touched(item)).map(Arc::make_mut)
+}
+
+/// `is_meant` knows them by their old names. With no new name, they were removed.
+pub fn entities(model: &mut Model, is_meant: impl Fn(Kind, &Name) -> bool, to: Option<&Name>) {
+    let points = |name: &Option<Name>, of| name.as_ref().is_some_and(|name| is_meant(of, name));
     let follow = |name: &mut Option<Name>, of: Kind| {
-        if of == kind && name.as_ref() == Some(from) {
+        if points(name, of) {
             *name = to.cloned();
         }
+    };
+    let has_codes = |attributes: &[Attribute]| {
+        attributes.iter().any(|attribute| points(&attribute.refers_to, Kind::Reference))
     };
     let follow_codes = |attributes: &mut [Attribute]| {
         for attribute in attributes {
             follow(&mut attribute.refers_to, Kind::Reference);
         }
     };
-    change_each(&mut model.links, |link| {
+    let leads_there = |end: &End| end.target().is_some_and(|(kind, name)| is_meant(kind, name));
+    for link in
+        touched(&mut model.links, |it| it.ends.iter().any(leads_there) || has_codes(&it.attributes))
+    {
         link.ends.retain_mut(|end| {
-            if end.target() != Some((kind, from)) {
+            if !leads_there(end) {
                 return true;
             }
             let role = end.role_name();
@@ -76,15 +91,21 @@ pub fn entity(model: &mut Model, kind: Kind, from: &Name, to: Option<&Name>) {
             to.is_some()
         });
         follow_codes(&mut link.attributes);
-    });
-    change_each(&mut model.satellites, |satellite| {
+    }
+    for satellite in touched(&mut model.satellites, |it| {
+        it.parents().any(|(kind, name)| is_meant(kind, name))
+            || has_codes(&it.child_key)
+            || has_codes(&it.attributes)
+    }) {
         follow(&mut satellite.hub, Kind::Hub);
         follow(&mut satellite.link, Kind::Link);
         follow(&mut satellite.reference, Kind::Reference);
         follow_codes(&mut satellite.child_key);
         follow_codes(&mut satellite.attributes);
-    });
-    change_each(&mut model.references, |reference| follow_codes(&mut reference.attributes));
+    }
+    for reference in touched(&mut model.references, |it| has_codes(&it.attributes)) {
+        follow_codes(&mut reference.attributes);
+    }
 }
 
 /// Visits every key mapping, with the table that it reads.

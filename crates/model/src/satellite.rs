@@ -5,7 +5,7 @@ use crate::shorthand::{is_default, is_true, yes};
 use crate::{Attribute, Id, KeySource, Kind, Name, Waivers};
 
 /// What one source table says about a hub, link or reference table, over time.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Satellite {
     #[serde(skip)]

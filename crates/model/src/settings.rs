@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::shorthand::is_default;
 use crate::{Algorithm, DigestForm, Naming, Recipe};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     /// Whose limits the rules check, and whose SQL the page shows.
@@ -109,7 +109,7 @@ pub enum HistoryMode {
     EndDated,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[derive(Copy)]
 pub struct EndDating {

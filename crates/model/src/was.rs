@@ -89,6 +89,9 @@ fn note_all<T: Named + Clone>(
     parts: impl Fn(&T, &mut T, &T),
 ) {
     for (index, new) in after.iter_mut().enumerate() {
+        if before.get(index).is_some_and(|old| Arc::ptr_eq(old, new)) {
+            continue;
+        }
         let find = |list: &'_ [Arc<T>]| {
             list.get(index).into_iter().chain(list).find(|it| id(it) == id(new)).cloned()
         };

@@ -77,6 +77,24 @@ fn what_pointed_at_a_removed_hub_lets_go() {
 }
 
 #[test]
+fn removing_many_at_once_is_as_removing_each() {
+    let model = fixture();
+    let ids: Vec<Id> = (model.names().map(|(id, ..)| id))
+        .chain(model.sources.iter().map(|source| source.id))
+        .chain(model.tables().map(|(_, table)| table.id))
+        .collect();
+    let mut dice = Rng::with_seed(1);
+    for _ in 0..50 {
+        let mut chosen: Vec<Id> = ids.iter().copied().filter(|_| dice.u8(..3) == 0).collect();
+        dice.shuffle(&mut chosen);
+        let (mut at_once, mut each) = (model.clone(), model.clone());
+        chosen.iter().for_each(|id| each.apply(Edit::Remove(vec![*id])));
+        at_once.apply(Edit::Remove(chosen));
+        assert_eq!(file::write(&at_once), file::write(&each));
+    }
+}
+
+#[test]
 fn formulas_read_back_as_written_or_say_what_is_wrong() {
     for written in [
         "concat(a, 'it''s', \"b \"\"c\")",
@@ -153,7 +171,8 @@ fn random_edit(model: &Model, dice: &mut Rng) -> Option<Edit> {
         9 => Edit::Describe { name: text.clone(), description: text },
         10 => Edit::PutDiagram(
             dice.usize(..3),
-            Diagram { notes: vec![Note { text, at, ..Note::default() }], ..Diagram::default() }.into(),
+            Diagram { notes: vec![Note { text, at, ..Note::default() }], ..Diagram::default() }
+                .into(),
         ),
         11 => Edit::All(vec![random_edit(model, dice)?, Edit::RemoveDiagram(1)]),
         12 => {

@@ -9,13 +9,20 @@ use super::{Change, Verdict};
 use crate::connection::{connections, neighbourhood};
 use crate::{Board, layout, text};
 
-/// A diagram of those entities, laid out afresh.
-pub fn subject_area(model: &Model, name: impl Into<Name>, ids: &[Id]) -> Diagram {
-    let ids: FxHashSet<&Id> = ids.iter().collect();
-    let entities: Vec<Entity> =
-        model.entities().filter(|entity| ids.contains(&entity.id())).collect();
-    let places = layout::lay_out(&entities, &connections(model)).into_iter().collect();
-    Diagram { name: name.into(), places, ..Diagram::default() }
+/// The work that a few areas get each, and that many have to share.
+const SHARED_MOVES: usize = 4 * layout::MOVES;
+
+/// For each name, a diagram of those entities, laid out afresh.
+pub fn subject_areas(model: &Model, areas: Vec<(Name, Vec<Id>)>) -> Vec<Arc<Diagram>> {
+    let connections = connections(model);
+    let moves = (SHARED_MOVES / areas.len().max(1)).min(layout::MOVES);
+    let diagram = |(name, ids): (Name, Vec<Id>)| {
+        let ids: FxHashSet<Id> = ids.into_iter().collect();
+        let entities: Vec<Entity> = model.entities().filter(|it| ids.contains(&it.id())).collect();
+        let places = layout::lay_out(&entities, &connections, moves).into_iter().collect();
+        Arc::new(Diagram { name, places, ..Diagram::default() })
+    };
+    areas.into_iter().map(diagram).collect()
 }
 
 impl Board {
@@ -32,7 +39,7 @@ impl Board {
         let name = Model::unused_among(wanted, |name| {
             self.model.diagrams.iter().any(|it| it.name == name)
         });
-        let area = Arc::new(subject_area(&self.model, name, &ids));
+        let area = subject_areas(&self.model, vec![(name, ids)]).remove(0);
         Change::new("Add a subject area", Edit::PutDiagram(usize::MAX, area))
             .after(vec![self.change_diagram(|_| {})])
     }

@@ -90,7 +90,7 @@ impl Board {
             .iter()
             .map(|entity| Rect::point(Detail::Keys.show(self.scene.places[&entity.id()])));
         let corner = Detail::Keys.store(Rect::enclosing(places).unwrap_or_default().min);
-        let fresh = layout::lay_out(&entities, &self.scene.connections).into_iter();
+        let fresh = layout::lay_out(&entities, &self.scene.connections, layout::MOVES).into_iter();
         let moved = |at: Point| Point {
             x: at.x.saturating_add(corner.x),
             y: at.y.saturating_add(corner.y),

@@ -9,7 +9,7 @@ mod create;
 mod mapping;
 mod naming;
 
-pub use areas::subject_area;
+pub use areas::subject_areas;
 pub use arrange::Align;
 pub use create::is_placeholder;
 pub use naming::{Label, rename};
@@ -101,7 +101,7 @@ impl Board {
             |it| Diagram::clone(it),
         );
         if diagram.places.len() != self.scene.places.len() {
-            diagram.places.extend(&self.scene.places);
+            diagram.places.extend(&*self.scene.places);
         }
         diagram
     }

@@ -16,7 +16,6 @@ const SHAPE: f64 = 1.5;
 const CROSSING: i32 = 45;
 const DETOUR: i32 = 70;
 const MOVES_EACH: usize = 2500;
-const MAX_MOVES: usize = 120_000;
 
 struct Grid<'a> {
     graph: &'a Graph,
@@ -25,6 +24,13 @@ struct Grid<'a> {
     /// For each point of the raster, the box on it and the number of edges through it.
     boxes: Vec<Option<u32>>,
     traffic: Vec<i32>,
+}
+
+/// What an edge costs that meets nothing.
+fn length(from: Cell, to: Cell, pull: i32) -> i32 {
+    let (dx, dy) = ((to[0] - from[0]).abs(), (to[1] - from[1]).abs());
+    let (long, short) = (dx.max(dy), dx.min(dy));
+    pull * (10 * long + 5 * short + dx + 4 * (long - 1).min(4))
 }
 
 impl Grid<'_> {
@@ -44,8 +50,8 @@ impl Grid<'_> {
     fn trace(&mut self, one: usize, other: usize, pull: i32, sign: i32) -> i32 {
         let ([x, y], to) = (self.cells[one.min(other)], self.cells[one.max(other)]);
         let (dx, dy) = (to[0] - x, to[1] - y);
-        let (long, short) = (dx.abs().max(dy.abs()), dx.abs().min(dy.abs()));
-        let mut cost = pull * (10 * long + 5 * short + dx.abs() + 4 * (long - 1).min(4));
+        let long = dx.abs().max(dy.abs());
+        let mut cost = length([x, y], to, pull);
         // Sixteen binary places, starting from a half so that the shift rounds.
         let step = [(dx << 16) / long, (dy << 16) / long];
         let mut at = [(x << 17) + (1 << 15), (y << 17) + (1 << 15)];
@@ -59,11 +65,9 @@ impl Grid<'_> {
         sign * cost
     }
 
-    /// Lays or lifts the edges of `node`, but for one to `except`.
-    fn trace_all(&mut self, node: usize, except: Option<usize>, sign: i32) -> i32 {
-        let graph = self.graph;
-        let ties = graph.ties[node].iter().filter(|(other, _)| Some(*other) != except);
-        ties.map(|&(other, pull)| self.trace(node, other, pull, sign)).sum()
+    /// Lays or lifts those edges.
+    fn trace_all(&mut self, edges: &[(usize, usize, i32)], sign: i32) -> i32 {
+        edges.iter().map(|&(one, other, pull)| self.trace(one, other, pull, sign)).sum()
     }
 
     /// What it costs to have a box in that cell: the edges in its way, and a slight pull inwards.
@@ -72,23 +76,41 @@ impl Grid<'_> {
         DETOUR * self.traffic[self.centre(cell)] + off_centre(0) + 2 * off_centre(1)
     }
 
-    /// Moves `node` to `to`, and what was there to where `node` was. Returns the change in cost.
-    fn swap(&mut self, node: usize, to: Cell) -> i32 {
-        let from = self.cells[node];
-        let (vacated, entered) = (self.centre(from), self.centre(to));
-        let other = self.boxes[entered].map(|other| other as usize);
-        let trace_both = |grid: &mut Self, sign| {
-            grid.trace_all(node, None, sign)
-                + other.map_or(0, |it| grid.trace_all(it, Some(node), sign))
-        };
-        let mut change = trace_both(self, -1);
-        self.boxes.swap(vacated, entered);
-        self.cells[node] = to;
-        match other {
-            Some(other) => self.cells[other] = from,
-            None => change += self.rent(to) - self.rent(from),
+    fn exchange(&mut self, one: Cell, other: Cell) {
+        let (first, second) = (self.centre(one), self.centre(other));
+        self.boxes.swap(first, second);
+        for (point, cell) in [(first, one), (second, other)] {
+            if let Some(node) = self.boxes[point] {
+                self.cells[node as usize] = cell;
+            }
         }
-        change + trace_both(self, 1)
+    }
+
+    /// Moves `node` to `to`, and what was there to where `node` was, if that costs `most` at most.
+    /// `edges` is only room to work in.
+    fn try_swap(&mut self, node: usize, to: Cell, most: i32, edges: &mut Vec<(usize, usize, i32)>) {
+        let (from, other) = (self.cells[node], self.boxes[self.centre(to)]);
+        edges.clear();
+        edges.extend(self.graph.ties[node].iter().map(|&(end, pull)| (node, end, pull)));
+        if let Some(other) = other.map(|other| other as usize) {
+            let ties = self.graph.ties[other].iter().filter(|(end, _)| *end != node);
+            edges.extend(ties.map(|&(end, pull)| (other, end, pull)));
+        }
+        let mut change = self.trace_all(edges, -1);
+        self.exchange(from, to);
+        if other.is_none() {
+            change += self.rent(to) - self.rent(from);
+        }
+        // Most moves fail by their lengths alone, and need not be traced.
+        let lengths = edges.iter().map(|it| length(self.cells[it.0], self.cells[it.1], it.2));
+        if change + lengths.sum::<i32>() <= most {
+            if change + self.trace_all(edges, 1) <= most {
+                return;
+            }
+            self.trace_all(edges, -1);
+        }
+        self.exchange(from, to);
+        self.trace_all(edges, 1);
     }
 
     fn claim_near(&mut self, node: usize, [x, y]: Cell) {
@@ -105,12 +127,13 @@ impl Grid<'_> {
     }
 
     /// Takes any move that costs less than a threshold, which falls to nothing.
-    fn improve(&mut self) {
+    fn improve(&mut self, most_moves: usize) {
         let count = self.cells.len();
-        let moves = (count * MOVES_EACH).min(MAX_MOVES);
+        let moves = (count * MOVES_EACH).min(most_moves);
         // A large model has few moves for each box, and could not mend what a high one broke.
         let first_threshold = (moves / count / 4).min(110);
         let mut random = fastrand::Rng::with_seed(1);
+        let mut edges = Vec::new();
         for left in (0..moves).rev() {
             let node = random.u32(..count as u32) as usize;
             let (from, ties) = (self.cells[node], &self.graph.ties[node]);
@@ -122,17 +145,14 @@ impl Grid<'_> {
             };
             let reach = if random.u8(..4) == 0 { 2 } else { 1 };
             let to = [x + random.i32(-reach..=reach), y + random.i32(-reach..=reach)];
-            if to != from
-                && self.holds(to)
-                && self.swap(node, to) > (first_threshold * left / moves) as i32
-            {
-                self.swap(node, from);
+            if to != from && self.holds(to) {
+                self.try_swap(node, to, (first_threshold * left / moves) as i32, &mut edges);
             }
         }
     }
 }
 
-pub fn arrange(graph: &Graph) -> Vec<Cell> {
+pub fn arrange(graph: &Graph, most_moves: usize) -> Vec<Cell> {
     let count = graph.ties.len();
     if count == 0 {
         return Vec::new();
@@ -162,6 +182,6 @@ pub fn arrange(graph: &Graph) -> Vec<Cell> {
             grid.trace(node, other, pull, 1);
         }
     }
-    grid.improve();
+    grid.improve(most_moves);
     grid.cells
 }

@@ -17,6 +17,8 @@ use crate::{Card, Detail, Rect, Vec2, vec2};
 const GAP: Vec2 = vec2(88.0, 44.0);
 /// Up to this many newcomers each go beside their neighbours; more form a block of their own.
 const FEW: usize = 12;
+/// The most moves that one layout tries.
+pub const MOVES: usize = 120_000;
 
 /// Entities by number, and what ties them.
 struct Graph {
@@ -53,8 +55,8 @@ impl Graph {
 }
 
 /// Fresh places for those entities, from the origin. The same entities give the same places.
-pub fn lay_out(entities: &[Entity], connections: &[Connection]) -> Vec<(Id, Point)> {
-    let cells = grid::arrange(&Graph::of(entities, connections));
+pub fn lay_out(entities: &[Entity], connections: &[Connection], moves: usize) -> Vec<(Id, Point)> {
+    let cells = grid::arrange(&Graph::of(entities, connections), moves);
     let sizes: Vec<Vec2> = entities.iter().map(|it| Card::logical(it, Detail::Keys).size).collect();
     let tracks = |along: usize, extent: &dyn Fn(usize) -> f64, gap: f64| {
         let count = cells.iter().map(|cell| cell[along] as usize + 1).max().unwrap_or(0);
@@ -109,7 +111,7 @@ pub fn place_rest(
     let (placed, mut rest): (Vec<Entity>, Vec<Entity>) =
         entities.iter().cloned().partition(|entity| places.contains_key(&entity.id()));
     if placed.is_empty() || rest.is_empty() {
-        return lay_out(&rest, connections);
+        return lay_out(&rest, connections, MOVES);
     }
     let room =
         |entity: &Entity| Rect::at(Detail::Keys.show(places[&entity.id()]), Card::room_for(entity));
@@ -148,7 +150,7 @@ pub fn place_rest(
         vec2(all.max.x + GAP.x, all.min.y)
     };
     let shift = |(id, at)| (id, Detail::Keys.store(Detail::Keys.show(at) + corner.rounded_to(8.0)));
-    found.extend(lay_out(&rest, connections).into_iter().map(shift));
+    found.extend(lay_out(&rest, connections, MOVES).into_iter().map(shift));
     found
 }
 

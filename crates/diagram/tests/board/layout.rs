@@ -1,7 +1,7 @@
 use std::fmt::Write;
 
 use vaultwright_diagram::{Cargo, Detail, Rect, Scene, Symbol, Tie, Vec2, View, settle};
-use vaultwright_model::{Edit, Model};
+use vaultwright_model::{Edit, Model, Satellite};
 use vaultwright_plan::Plan;
 
 use crate::{Hand, model};
@@ -44,7 +44,7 @@ fn expect_clear(scene: &Scene) {
     for node in &scene.nodes {
         assert_eq!(scene.nodes_in(node.rect).count(), 1, "{} overlaps", node.card.title);
     }
-    for edge in &scene.edges {
+    for edge in scene.edges.iter() {
         let ends = [
             (edge.connection.target, edge.path[0]),
             (edge.connection.owner, edge.path[edge.path.len() - 1]),
@@ -120,4 +120,24 @@ fn adding_never_shuffles_what_was_shown() {
         assert!(before.iter().all(|(id, rect)| scene.node(*id).unwrap().rect == *rect));
         expect_clear(scene);
     }
+}
+
+#[test]
+fn an_edit_that_moves_no_box_still_changes_edges_and_names() {
+    let mut model = model(&vault(8, 1));
+    model.apply(settle(&model).unwrap());
+    let before = scene(&model, Detail::Keys);
+    let next = |model: &Model| before.next(model, None, &[], before.view.clone());
+    assert_eq!(next(&model).damage_since(&before), None);
+
+    let mut satellite = Satellite::clone(&model.satellites[0]);
+    (satellite.name, satellite.hub) = ("s9_9".into(), Some("h5".into()));
+    let id = satellite.id;
+    model.apply(Edit::put(satellite));
+    let (after, fresh) = (next(&model), scene(&model, Detail::Keys));
+    let node = after.node(id).unwrap();
+    assert_eq!((node.rect, node.card.title.as_str()), (before.node(id).unwrap().rect, "s9_9"));
+    assert_eq!(after.edges, fresh.edges);
+    let edge = after.edges.iter().find(|edge| edge.connection.owner == id).unwrap();
+    assert!(after.damage_since(&before).unwrap().encloses(node.rect.union(edge.bounds)));
 }

@@ -2,10 +2,9 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use vaultwright_diagram::{settle, subject_area};
+use vaultwright_diagram::settle;
 use vaultwright_model::{Edit, Id, Kind, Model, Name};
 
 /// A model with no more entities than this needs no areas.
@@ -19,8 +18,8 @@ pub fn laid_out(mut model: Model) -> Model {
         model.apply(places);
     }
     if model.diagrams.len() == 1 {
-        for (name, ids) in subject_areas(&model) {
-            model.apply(Edit::PutDiagram(usize::MAX, Arc::new(subject_area(&model, name, &ids))));
+        for area in vaultwright_diagram::subject_areas(&model, subject_areas(&model)) {
+            model.apply(Edit::PutDiagram(usize::MAX, area));
         }
     }
     model

@@ -8,7 +8,7 @@ use crate::Name;
 macro_rules! rules {
     ($($(#[doc = $doc:literal])* $field:ident: $type:ty = $portable:expr,)*) => {
         /// A recipe spelled out. What is not stated is as in the portable recipe.
-        #[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+        #[derive(Clone, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
         #[serde(default, deny_unknown_fields)]
         pub struct Rules {
             $($(#[doc = $doc])* pub $field: $type,)*
