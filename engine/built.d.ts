@@ -1,0 +1,2 @@
+/** The size of duckdb.bin, which build.js fills in. */
+declare const PACKED_BYTES: number;
