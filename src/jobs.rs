@@ -1,14 +1,15 @@
-//! Asks the worker to do jobs. It is fetched and started when the first one comes.
+//! Asks the worker to do jobs. It is fetched and started when the first one comes, and
+//! again after it has failed.
 
-use std::cell::{Cell, LazyCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use futures::channel::oneshot;
-use gloo_worker::{Spawnable, WorkerBridge};
+use gloo::events::EventListener;
 use leptos::prelude::*;
-use vaultwright_worker::{Codec, Failure, Job, Reply, Request, Worker};
+use vaultwright_worker::{Failure, Job, Reply, Request, decode, encode};
 use wasm_bindgen::JsCast;
-use web_sys::Blob;
+use web_sys::{Blob, Worker, WorkerOptions, WorkerType};
 
 /// How far a job is, from 0 to 1; `None` unless it takes a while.
 pub type Progress = RwSignal<Option<f64>>;
@@ -18,17 +19,70 @@ struct Waiting {
     done: oneshot::Sender<Result<(String, Vec<Blob>), Failure>>,
 }
 
+struct Connection {
+    worker: Worker,
+    /// What waits for the worker to load; `None` once it has.
+    unsent: Option<Vec<Request>>,
+    _listeners: [EventListener; 2],
+}
+
 thread_local! {
-    static WORKER: LazyCell<WorkerBridge<Worker>> = LazyCell::new(|| {
-        let mut spawner = Worker::spawner().encoding::<Codec>();
-        spawner.callback(receive).with_loader(true).spawn("./worker_loader.js")
-    });
+    static CONNECTION: RefCell<Option<Connection>> = const { RefCell::new(None) };
     static WAITING: RefCell<HashMap<u32, Waiting>> = RefCell::default();
     static LAST_ID: Cell<u32> = const { Cell::new(0) };
+    static CRASHES: ArcTrigger = ArcTrigger::new();
+}
+
+/// Notifies when the worker has crashed, and lost what it held.
+pub fn track_crashes() {
+    CRASHES.with(Track::track);
+}
+
+fn connect() -> Option<Connection> {
+    let options = WorkerOptions::new();
+    options.set_type(WorkerType::Module);
+    let worker = Worker::new_with_options("./worker_loader.js", &options).ok()?;
+    let listeners = [
+        EventListener::new(&worker, "message", |event| receive(decode(event.unchecked_ref()))),
+        EventListener::new(&worker, "error", |_| give_up()),
+    ];
+    Some(Connection { worker, unsent: Some(Vec::new()), _listeners: listeners })
+}
+
+fn send(request: Request) {
+    let is_sent = CONNECTION.with_borrow_mut(|connection| {
+        *connection = connection.take().or_else(connect);
+        match connection {
+            Some(Connection { unsent: Some(unsent), .. }) => {
+                unsent.push(request);
+                true
+            }
+            Some(Connection { worker, .. }) => worker.post_message(&encode(&request)).is_ok(),
+            None => false,
+        }
+    });
+    if !is_sent {
+        give_up();
+    }
+}
+
+/// Ends the worker, and fails every job that waits for it.
+fn give_up() {
+    let connection = CONNECTION.take().inspect(|it| it.worker.terminate());
+    let had_loaded = connection.is_some_and(|it| it.unsent.is_none());
+    let failure = if had_loaded { Failure::Crashed } else { Failure::NotLoaded };
+    WAITING.take().into_values().for_each(|waiting| _ = waiting.done.send(Err(failure.clone())));
+    if had_loaded {
+        CRASHES.with(Notify::notify);
+    }
 }
 
 fn receive(reply: Reply) {
     match reply {
+        Reply::Ready => {
+            let unsent = CONNECTION.with_borrow_mut(|it| it.as_mut()?.unsent.take());
+            unsent.into_iter().flatten().for_each(send);
+        }
         Reply::Progress(id, share) => {
             let progress = WAITING.with_borrow(|waiting| waiting.get(&id)?.progress);
             progress.inspect(|progress| _ = progress.try_set(Some(share)));
@@ -49,7 +103,7 @@ impl Drop for Ticket {
     fn drop(&mut self) {
         self.1.inspect(|progress| _ = progress.try_set(None));
         if WAITING.with_borrow_mut(|waiting| waiting.remove(&self.0)).is_some() {
-            WORKER.with(|worker| worker.send(Request::Cancel(self.0)));
+            send(Request::Cancel(self.0));
         }
     }
 }
@@ -64,8 +118,7 @@ async fn exchange(
     LAST_ID.set(id);
     WAITING.with_borrow_mut(|waiting| waiting.insert(id, Waiting { progress, done }));
     let _ticket = Ticket(id, progress);
-    let request = Request::Start { id, kind: kind.into(), job, blobs: blobs.iter().collect() };
-    WORKER.with(|worker| worker.send(request));
+    send(Request::Start { id, kind: kind.into(), job, blobs: blobs.iter().collect() });
     outcome.await.unwrap_or(Err(Failure::Cancelled))
 }
 

@@ -72,9 +72,14 @@ impl Editor {
                 files.push(UserFile { name, content: file.into() });
             }
         }
+        let kind_of = |file: &UserFile| kind.unwrap_or(FileKind::of(&file.name));
+        let has_definitions = files.iter().any(|file| kind_of(file) == FileKind::Definitions);
         for wanted in [FileKind::Model, FileKind::Definitions, FileKind::Rows] {
-            let is_wanted =
-                |file: &mut UserFile| kind.unwrap_or(FileKind::of(&file.name)) == wanted;
+            // Rows that come with a dump belong to its tables, so they are imported with it.
+            let is_wanted = |file: &mut UserFile| match kind_of(file) {
+                FileKind::Rows if has_definitions => wanted == FileKind::Definitions,
+                own => own == wanted,
+            };
             let of_kind: Vec<UserFile> = files.extract_if(.., is_wanted).collect();
             if !of_kind.is_empty() {
                 self.hand_over(wanted, of_kind);

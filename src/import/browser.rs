@@ -52,6 +52,9 @@ pub fn SourceBrowser() -> impl IntoView {
     let editor = Editor::current();
     let usage = Memo::new(move |_| Usage::of(&editor.model()));
     let browser = Browser { editor, usage, open: RwSignal::default(), picked: RwSignal::default() };
+    Effect::new(move || {
+        browser.open.update(|open| open.extend(editor.revealed.get()));
+    });
     let filter = RwSignal::new(String::new());
     let rows = Memo::new(move |_| browser.rows(&filter.read().trim().to_lowercase()));
     let count = Memo::new(move |_| rows.read().len());

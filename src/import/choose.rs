@@ -42,7 +42,7 @@ pub fn Choose(importer: Importer) -> impl IntoView {
                 </select>
             }
         });
-        view! { <div class="banner error row" role="alert"><span class="grow">{cause} ". The model is unchanged."</span> {encodings}</div> }
+        view! { <div class="banner error row" role="alert"><span class="grow">{cause.trim_end_matches('.').to_owned()} ". The model is unchanged."</span> {encodings}</div> }
     };
     view! {
         {move || importer.refusal.get().map(refusal)}

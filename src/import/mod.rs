@@ -10,18 +10,19 @@ mod review;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use vaultwright_import::{Import, Merged, check_size, merge};
+use vaultwright_import::{Import, Merged, SampleRows, check_size, merge};
 use vaultwright_model::{Edit, Model, Name};
+use vaultwright_rows::Options;
 use vaultwright_worker::import::Read;
 
 pub use browser::SourceBrowser;
 
-use crate::editor::{Command, Editor, FileKind, SideTab, UserFile};
+use crate::editor::{Command, Delivery, Editor, FileKind, SideTab, UserFile};
 use crate::jobs::Latest;
 use crate::ui::Dialog;
 
 const IMPORT: &str = "Import table definitions…";
-const SUGGEST: &str = "Suggest a vault…";
+pub const SUGGEST: &str = "Suggest a vault…";
 
 #[derive(Clone)]
 enum Step {
@@ -39,6 +40,9 @@ struct Importer {
     /// Why the files were refused.
     refusal: RwSignal<Option<String>>,
     files: StoredValue<Vec<UserFile>, LocalStorage>,
+    encoding: StoredValue<Option<String>>,
+    /// Those of the files that hold rows.
+    rows: StoredValue<Vec<SampleRows>>,
 }
 
 impl Importer {
@@ -47,6 +51,7 @@ impl Importer {
         let last = files.last().map(|file| file.name.as_str()).unwrap_or_default();
         let refusal = check_size(last, total as u64).err().map(|error| error.to_string());
         if refusal.is_none() {
+            self.encoding.set_value(encoding.clone());
             let names = files.iter().map(|file| Name::from(&file.name)).collect();
             self.reading.start(
                 Read { names, encoding },
@@ -62,6 +67,7 @@ impl Importer {
 
     fn show(self, import: Import) {
         let merged = merge(&self.editor.model_untracked(), &import);
+        self.rows.set_value(merged.rows.clone());
         self.step.set(Some(Step::Report(Arc::new(import), Arc::new(merged))));
     }
 
@@ -69,22 +75,42 @@ impl Importer {
         self.reading.stop(None);
         self.refusal.set(None);
         self.files.set_value(Vec::new());
+        self.rows.set_value(Vec::new());
         self.step.set(None);
+    }
+
+    /// Gives each table its sample rows. A file that is imported again is kept once.
+    fn keep_rows(self) {
+        let (editor, model) = (self.editor, self.editor.model_untracked());
+        for SampleRows { file, sheet, table } in self.rows.get_value() {
+            let file = self.files.get_value().into_iter().find(|it| it.name == file);
+            let Some((UserFile { name, content }, (_, table))) = file.zip(model.table(&table))
+            else {
+                continue;
+            };
+            let options =
+                Options { sheet, encoding: self.encoding.get_value(), ..Options::default() };
+            let mut deliveries = editor.deliveries(table.id);
+            deliveries.retain(|known| known.name != name || known.content.size() != content.size());
+            deliveries.push(Delivery { name, content, options });
+            editor.set_deliveries(table.id, deliveries);
+        }
     }
 
     /// Puts the model in place as one step, which can be undone.
     fn finish(self, model: Model, summary: String) {
         let editor = self.editor;
-        let was_blank = editor.model_untracked().entities().next().is_none();
+        let has_grown = model.entities().count() > editor.model_untracked().entities().count();
         let has_entities = model.entities().next().is_some();
         editor.apply(Edit::Replace(Arc::new(if has_entities {
             vaultwright_import::laid_out(model)
         } else {
             model
         })));
-        if was_blank && has_entities {
+        if has_grown {
             request_animation_frame(move || editor.run("Zoom to fit"));
         }
+        self.keep_rows();
         editor.side.set(SideTab::Sources);
         editor.notify(summary);
         self.close();
@@ -100,6 +126,8 @@ pub fn ImportDialog() -> impl IntoView {
         reading: Latest::new(),
         refusal: RwSignal::new(None),
         files: StoredValue::new_local(Vec::new()),
+        encoding: StoredValue::new(None),
+        rows: StoredValue::default(),
     };
     editor.on_files(FileKind::Definitions, move |files| importer.read(files, None));
     editor.register(Command::new("File", IMPORT, move || importer.step.set(Some(Step::Choose))));

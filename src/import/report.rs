@@ -46,6 +46,9 @@ pub fn Report(importer: Importer, import: Arc<Import>, merged: Arc<Merged>) -> i
     let tables = (!is_vault).then(|| {
         folded("Tables to suggest a vault for".into(), false, merged.tables.clone(), table)
     });
+    let rows_kept = (!merged.rows.is_empty()).then(|| {
+        view! { <p class="muted">"The sample rows stay in this browser, under Rows and hashes, and out of the model file."</p> }
+    });
     let merged = StoredValue::new(merged);
     let model = move || merged.read_value().model.clone();
     let review = move |_| {
@@ -65,13 +68,14 @@ pub fn Report(importer: Importer, import: Arc<Import>, merged: Arc<Merged>) -> i
         <ul class="import-counts" aria-label="What was read">{counts.collect_view()}</ul>
         <div class="import-scroll">
             {all_read.then(|| view! { <p class="muted">"Every table and key was read."</p> })}
+            {rows_kept}
             {changes}
             {notes.collect_view()}
             {tables}
         </div>
         <div class="actions">
             <button on:click=move |_| importer.close()>"Cancel"</button>
-            {is_one_sample.then(|| view! { <button on:click=as_rows>"Use as sample rows"</button> })}
+            {is_one_sample.then(|| view! { <button on:click=as_rows>"Add the rows to a table…"</button> })}
             <button class:primary=is_vault || is_update autofocus=is_vault || is_update on:click=move |_| importer.finish(model(), summary.get_value())>{keep}</button>
             {(!is_vault).then(|| view! {
                 <button class:primary=!is_update autofocus=!is_update disabled=move || chosen.read().is_empty() on:click=review>"Suggest a vault"</button>

@@ -43,7 +43,7 @@ pub fn RowsPanel() -> impl IntoView {
                 {move || match lab.view.get() {
                     View::Digests => view! { <grid::Grid lab /> <steps::StepsPane lab /> }.into_any(),
                     View::Checks => view! { <checks::Checks lab /> }.into_any(),
-                    View::Changes => view! { <changes::Changes lab /> }.into_any(),
+                    View::Compare => view! { <changes::Changes lab /> }.into_any(),
                 }}
             </div>
         }
@@ -68,9 +68,9 @@ fn Unreadable(lab: Lab, failure: Failure) -> impl IntoView {
             <strong>{failure.to_string()}</strong>
             <div class="row">
                 {choice.map(|choice| view! { <Choices choice options=lab.options set /> })}
-                {match failure {
-                    Failure::Cancelled => view! { <button on:click=again>"Start again"</button> }.into_any(),
-                    _ => view! {
+                {match failure.may_pass() {
+                    true => view! { <button on:click=again>"Start again"</button> }.into_any(),
+                    false => view! {
                         <button class="quiet" on:click=move |_| lab.shows_reading.set(true)>"Read the rows another way…"</button>
                     }
                     .into_any(),

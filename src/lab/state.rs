@@ -9,11 +9,12 @@ use vaultwright_hash::lab::{Profile, Summary};
 use vaultwright_model::{Id, Model, Name, file};
 use vaultwright_plan::Plan;
 use vaultwright_rows::Options;
+use vaultwright_worker::Failure;
 use vaultwright_worker::lab::{Check, Forget, Open, Spot};
 use web_sys::Blob;
 
 use crate::editor::{Delivery, Editor};
-use crate::jobs::{Latest, ask};
+use crate::jobs::{Latest, ask, track_crashes};
 use crate::rows::Intake;
 
 /// Lets a burst of typing end before the rows are hashed again.
@@ -26,7 +27,7 @@ const CHECKED_UNASKED: usize = 50_000;
 pub enum View {
     Digests,
     Checks,
-    Changes,
+    Compare,
 }
 
 #[derive(Clone, Copy)]
@@ -107,6 +108,7 @@ impl Lab {
             }
             _ => lab.profile.stop(None),
         });
+        Effect::watch(track_crashes, move |_, _, _| open.stop(Some(Err(Failure::Crashed))), false);
         on_cleanup(forget);
         lab
     }

@@ -58,19 +58,19 @@ pub fn Toolbar(lab: Lab) -> impl IntoView {
     };
     view! {
         <div class="toolbar lab-toolbar" hidden=move || tables.read().is_empty()>
-            <select aria-label="Table" on:change=move |event| intake.shown.set(Some(tables.read()[index(&event)].0))>
+            <select aria-label="Table" title=move || lab.table.get().map(|it| it.1.to_string()) on:change=move |event| intake.shown.set(Some(tables.read()[index(&event)].0))>
                 {move || tables.get().into_iter().map(table_option).collect_view()}
             </select>
             <Show when=move || lab.delivery.read().is_some() fallback=|| view! { <span class="grow" /> }>
-                <select aria-label="Delivery" on:change=move |event| lab.chosen_position.set(Some(index(&event)))>
+                <select aria-label="Delivery" title=move || lab.delivery.get().map(|it| it.name) on:change=move |event| lab.chosen_position.set(Some(index(&event)))>
                     {move || lab.deliveries().into_iter().enumerate().map(delivery_option).collect_view()}
                 </select>
                 {view_button(View::Digests, "Digests")}
                 {view_button(View::Checks, "Checks")}
-                {view_button(View::Changes, "Changes")}
+                {view_button(View::Compare, "Compare")}
                 <span class="grow" />
-                <button class="quiet" title=move || format!("Hash recipe: {}", recipe().0) on:click=move |_| shows_recipe.set(true)>
-                    <Icon of=LuSettings2 /> <span><span class="lab-recipe-name">{move || recipe().0} ", "</span> {move || recipe().1}</span>
+                <button class="quiet lab-recipe" title=move || format!("Hash recipe: {}", recipe().0) on:click=move |_| shows_recipe.set(true)>
+                    <Icon of=LuSettings2 /> <span class="clip"><span class="lab-recipe-name">{move || recipe().0} ", "</span> {move || recipe().1}</span>
                 </button>
                 <IconButton of=LuCopy label="Copy the digests and rows" on:click=move |_| export(lab, true) />
                 <IconButton of=LuDownload label="Download the digests and rows" on:click=move |_| export(lab, false) />

@@ -75,8 +75,8 @@ pub fn Findings() -> impl IntoView {
             finding.get().map(|it| {
                 view! {
                     {severity_mark(it.severity)}
-                                        <strong class="clip">{it.entity.to_string()}</strong>
-<span class="clip grow">{sentence(&it.message)}</span>
+                    {(!it.message.contains(&format!("`{}`", it.entity))).then(|| view! { <strong class="clip">{it.entity.to_string()}</strong> })}
+                    <span class="clip grow">{sentence(&it.message)}</span>
                 }
             })
         };

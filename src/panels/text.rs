@@ -10,7 +10,7 @@ use vaultwright_editing::highlight::Language;
 use vaultwright_model::file::{self, Outline, ReadError};
 use vaultwright_model::{Edit, Model, Severity};
 
-use super::findings::severity_word;
+use super::findings::{sentence, severity_word};
 use crate::editor::Editor;
 use crate::session::Session;
 use crate::ui::coloured;
@@ -154,7 +154,7 @@ pub fn TextView() -> impl IntoView {
         draft.fault.get().map(|fault| view! {
             <div class="banner error" role="alert">
                 <span class="grow">
-                    "Line " {fault.line} ": " {fault.cause}
+                    "Line " {fault.line} ": " {sentence(&fault.cause)}
                     {move || draft.is_behind().then_some(" (Mending it also takes back what you have changed elsewhere since.)")}
                 </span>
                 <button on:click=move |_| go_to(fault.line)>"Show the line"</button>

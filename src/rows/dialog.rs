@@ -9,7 +9,7 @@ use vaultwright_worker::Failure;
 use vaultwright_worker::lab::{Glimpse, Peek};
 
 use super::{Choices, Intake, PASTED, ReadingForm};
-use crate::editor::{Command, Delivery, DockTab, Editor, FileKind, UserFile};
+use crate::editor::{Command, Delivery, DockTab, Editor, FileKind, SideTab, UserFile};
 use crate::jobs::Latest;
 use crate::lab::{JobProgress, visible};
 use crate::ui::{Dialog, counted};
@@ -121,6 +121,10 @@ fn Arrival(file: UserFile) -> impl IntoView {
         event.prevent_default();
         let (UserFile { name, content }, options) = (file.get_value(), options.get());
         let owner = to.settle(editor);
+        if to.owner.get().is_none() {
+            editor.side.set(SideTab::Sources);
+            editor.reveal(owner);
+        }
         let mut deliveries = editor.deliveries(owner);
         let name = if name == PASTED { format!("Delivery {}", deliveries.len() + 1) } else { name };
         deliveries.push(Delivery { name, content, options });
@@ -139,6 +143,7 @@ fn Arrival(file: UserFile) -> impl IntoView {
                 <div class="banner error" role="alert">
                     <span class="grow">{failure.to_string()}</span>
                     {choice.map(|choice| view! { <Choices choice options=options.into() set /> })}
+                    {failure.may_pass().then(|| view! { <button on:click=move |_| options.notify()>"Start again"</button> })}
                 </div>
             }
             .into_any()
@@ -156,8 +161,22 @@ fn Arrival(file: UserFile) -> impl IntoView {
         let plan = editor.plan();
         to.owner.set(plan.stage_named(&event_target_value(&event)).map(|at| plan.stages[at].owner));
     };
+    let count = intake.waiting.read_untracked().len();
+    let import_all = move |_| {
+        let files = std::mem::take(&mut *intake.waiting.write());
+        editor.hand_over(FileKind::Definitions, files);
+    };
+    let others = (count > 1).then(|| {
+        view! {
+            <div class="banner">
+                <span class="grow">"This is the first of " {count} " files. Imported together, they give related tables with their keys."</span>
+                <button on:click=import_all>"Import all " {count}</button>
+            </div>
+        }
+    });
     view! {
-        <Dialog title=file.get_value().name on_close=move |()| close() wide=true>
+        <Dialog title=file.get_value().name on_close=move |()| intake.waiting.set(Vec::new()) wide=true>
+            {others}
             {outcome}
             <JobProgress progress=peek.progress on_cancel=Callback::new(move |()| close()) />
             <details>
@@ -182,7 +201,7 @@ fn Arrival(file: UserFile) -> impl IntoView {
                     <span class="grow help" class:error=move || fault.read().is_some()>
                         {move || fault.get().unwrap_or("The rows stay in this browser, and out of the model file.".into())}
                     </span>
-                    <button type="button" on:click=move |_| close()>"Cancel"</button>
+                    <button type="button" on:click=move |_| close()>{if count > 1 { "Skip this file" } else { "Cancel" }}</button>
                     <button class="primary" node_ref=add_button disabled=move || !is_ready()>"Add rows"</button>
                 </div>
             </form>

@@ -62,16 +62,15 @@ async function start(page: Page, choice: RegExp): Promise<void> {
 export const startEmpty = (page: Page): Promise<void> => start(page, /^Start an empty model/);
 export const startExample = (page: Page): Promise<void> => start(page, /^Explore the example/);
 
-/** Drops a file on the page. */
-export async function dropFile(page: Page, name: string, text: string): Promise<void> {
-  const dataTransfer = await page.evaluateHandle(
-    (file) => {
-      const data = new DataTransfer();
-      data.items.add(new File([file.text], file.name));
-      return data;
-    },
-    { name, text },
-  );
+export const dropFile = (page: Page, name: string, text: string): Promise<void> => dropFiles(page, { [name]: text });
+
+/** Drops files on the page, each given by its name and its text. */
+export async function dropFiles(page: Page, texts: Record<string, string>): Promise<void> {
+  const dataTransfer = await page.evaluateHandle((files) => {
+    const data = new DataTransfer();
+    for (const [name, text] of files) data.items.add(new File([text], name));
+    return data;
+  }, Object.entries(texts));
   await page.locator(".app").dispatchEvent("drop", { dataTransfer });
 }
 

@@ -128,18 +128,17 @@ async function runPeer({ source, ...job }: Omit<Job, "blob"> & { source: string 
 
 async function runOurs({ model, checked }: { model: string; checked: number[] }): Promise<Run> {
   interface Message {
-    ProcessOutput?: [number, { Done?: { outcome: { Ok: string } } }];
+    Done?: { outcome: { Ok: string } };
   }
   const worker = new Worker("./worker_loader.js", { type: "module" });
   await new Promise((loaded) => (worker.onmessage = loaded));
   const ask = (kind: string, job: unknown, blobs: Blob[]): Promise<string> =>
     new Promise((resolve) => {
       worker.onmessage = ({ data }: MessageEvent<Message>) => {
-        const done = data.ProcessOutput?.[1].Done;
-        if (done) resolve(done.outcome.Ok);
+        if (data.Done) resolve(data.Done.outcome.Ok);
       };
       const Start = { id: 1, kind: `vaultwright_worker::lab::${kind}`, job: JSON.stringify(job), blobs };
-      worker.postMessage({ ProcessInput: [0, { Start }] });
+      worker.postMessage({ Start });
     });
   const start = performance.now();
   await ask("Open", { model, table: "s.t", trial_key: [], content: 1, options: {} }, [csv]);

@@ -78,6 +78,7 @@ impl Arguments {
             header_line: self.header,
             sheet: self.sheet.clone(),
             totals_are_rows: self.totals.map(|totals| totals == Totals::Keep),
+            renamed: Vec::new(),
             spelling: Spelling {
                 date_order: self.dates.map(|dates| match dates {
                     Dates::DayFirst => DateOrder::DayFirst,

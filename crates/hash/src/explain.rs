@@ -1,6 +1,7 @@
 //! Finds the recipe behind a digest that another system made.
 
 use std::hash::BuildHasher;
+use std::ops::ControlFlow;
 
 use memchr::memmem;
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -10,11 +11,12 @@ use vaultwright_model::{Algorithm, Name, Recipe};
 use vaultwright_rows::Row;
 
 use crate::input::Writer;
-use crate::{Digest, Hasher, KNOBS, Member, Method, Scheme, Subject, digest};
+use crate::{Digest, Hasher, KNOBS, Member, Method, Reordering, Scheme, Subject, Values, digest};
 
 /// These end a search that finds nothing: in the model's order, and in all other orders together.
 const MOST_TRIES: usize = 5_000_000;
 const MOST_REORDERED_TRIES: usize = 500_000;
+const TRIES_A_TURN: usize = 2000;
 /// The last knobs only say when a digest is all zeros.
 const ZERO_KNOBS: usize = 2;
 /// Every order of so many values is tried.
@@ -40,62 +42,30 @@ pub struct Match {
     pub differences: Vec<[String; 3]>,
     /// The order of their columns, where no recipe gives it.
     pub order: Option<Vec<Name>>,
+    /// How the model can take that order, if it can.
+    pub reordering: Option<Reordering>,
     /// The text that they hashed; `None` for all zeros.
     pub input: Option<String>,
 }
 
-struct Search<'a> {
+/// A search that is under way. Call [`Search::advance`] until it ends.
+pub struct Search<'a> {
     hasher: &'a Hasher,
     subject: Subject,
-    row: Row<'a>,
+    values: Values,
+    index: usize,
     wanted: Digest,
     algorithm: Algorithm,
+    named: [Rules; 3],
     /// Positions of the values or ends, if they are out of order.
     order: Option<Vec<usize>>,
+    later_orders: std::vec::IntoIter<Vec<usize>>,
+    /// The rules that are still to be tried, last first, each with the knob that was just set.
+    untried: Vec<(Rules, usize)>,
     /// For each knob, the inputs that were already followed up from there.
     seen: Vec<FxHashSet<u64>>,
     tries_left: usize,
     digests: usize,
-}
-
-/// `theirs` is hex, as databases print it.
-pub fn explain(hasher: &Hasher, subject: Subject, row: Row, theirs: &str) -> Explanation {
-    let (wanted, algorithm) = match read_digest(theirs) {
-        Ok(read) => read,
-        Err(cause) => return Explanation::Unreadable(cause),
-    };
-    let ours = hasher.method(subject, &hasher.scheme);
-    if ours.digest(row) == wanted {
-        return Explanation::Same;
-    }
-    let mut search = Search {
-        hasher,
-        subject,
-        row,
-        wanted,
-        algorithm,
-        order: None,
-        seen: Vec::new(),
-        tries_left: MOST_TRIES,
-        digests: 0,
-    };
-    let target = hasher.plan.settings.target;
-    let named = Recipe::NAMED.map(|(_, recipe)| recipe.rules(target));
-    let whole = [&hasher.scheme.rules].into_iter().chain(&named);
-    if let Some(rules) = whole.into_iter().find(|rules| search.reproduces(rules)) {
-        return Explanation::Found(search.report(rules.clone()));
-    }
-    for order in [None].into_iter().chain(other_orders(movable(&ours)).into_iter().map(Some)) {
-        if order.is_some() {
-            search.tries_left = search.tries_left.min(MOST_REORDERED_TRIES);
-        }
-        search.order = order;
-        search.seen = vec![FxHashSet::default(); KNOBS.len()];
-        if let Some(rules) = search.vary(&neutral(), 0) {
-            return Explanation::Found(search.report(search.nearest(rules, &named)));
-        }
-    }
-    Explanation::NotFound { tried: search.digests, is_complete: search.tries_left > 0 }
 }
 
 /// Rules that lose nothing of a row, so that rows which they spell alike stay alike whatever the
@@ -106,7 +76,80 @@ fn neutral() -> Rules {
     Rules { delimiter: "\u{1}".into(), null_marker: "\u{2}".into(), ..rules }
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    /// For the row at `index` of `values`. `theirs` is hex, as databases print it. It breaks with
+    /// what takes no search to tell.
+    pub(crate) fn start(
+        hasher: &'a Hasher,
+        subject: Subject,
+        (values, index): (Values, usize),
+        theirs: &str,
+    ) -> ControlFlow<Explanation, Self> {
+        let (wanted, algorithm) = match read_digest(theirs) {
+            Ok(read) => read,
+            Err(cause) => return ControlFlow::Break(Explanation::Unreadable(cause)),
+        };
+        let ours = hasher.method(subject, &hasher.scheme);
+        let mut search = Search {
+            hasher,
+            subject,
+            values,
+            index,
+            wanted,
+            algorithm,
+            named: Recipe::NAMED.map(|(_, recipe)| recipe.rules(hasher.plan.settings.target)),
+            order: None,
+            later_orders: other_orders(movable(&ours)).into_iter(),
+            untried: Vec::new(),
+            seen: Vec::new(),
+            tries_left: MOST_TRIES,
+            digests: 0,
+        };
+        if ours.digest(search.row()) == wanted {
+            return ControlFlow::Break(Explanation::Same);
+        }
+        if let Some(rules) = search.known().find(|rules| search.reproduces(rules)) {
+            return ControlFlow::Break(Explanation::Found(search.report(rules.clone())));
+        }
+        search.restart();
+        ControlFlow::Continue(search)
+    }
+
+    /// Searches for a moment, and goes on with the share of its tries that it has used.
+    pub fn advance(&mut self) -> ControlFlow<Explanation, f64> {
+        for _ in 0..TRIES_A_TURN {
+            let Some((rules, knob)) = self.untried.pop().filter(|_| self.tries_left > 0) else {
+                self.order = self.later_orders.next();
+                let is_complete = self.tries_left > 0;
+                if self.order.is_none() || !is_complete {
+                    let tried = self.digests;
+                    return ControlFlow::Break(Explanation::NotFound { tried, is_complete });
+                }
+                self.tries_left = self.tries_left.min(MOST_REORDERED_TRIES);
+                self.restart();
+                continue;
+            };
+            self.tries_left -= 1;
+            if self.follow_up(&rules, knob) {
+                return ControlFlow::Break(Explanation::Found(self.report(self.nearest(rules))));
+            }
+        }
+        ControlFlow::Continue(1.0 - self.tries_left as f64 / MOST_TRIES as f64)
+    }
+
+    fn row(&self) -> Row<'_> {
+        Row { batch: &self.values.batch, index: self.index }
+    }
+
+    fn known(&self) -> impl Iterator<Item = &Rules> {
+        [&self.hasher.scheme.rules].into_iter().chain(&self.named)
+    }
+
+    fn restart(&mut self) {
+        self.seen = vec![FxHashSet::default(); KNOBS.len()];
+        self.vary(&neutral(), 0);
+    }
+
     fn method(&self, rules: &Rules) -> Method {
         let scheme = Scheme { rules: rules.clone(), algorithm: self.algorithm };
         let mut method = self.hasher.method(self.subject, &scheme);
@@ -119,45 +162,42 @@ impl Search<'_> {
     }
 
     fn reproduces(&self, rules: &Rules) -> bool {
-        self.method(rules).digest(self.row) == self.wanted
+        self.method(rules).digest(self.row()) == self.wanted
     }
 
-    /// Tries each setting of the knobs from `first` on.
-    fn vary(&mut self, rules: &Rules, first: usize) -> Option<Rules> {
-        let knob = KNOBS.get(first)?;
+    /// Queues each setting of the knob, so that the model's own is tried first.
+    fn vary(&mut self, rules: &Rules, at: usize) {
+        let knob = &KNOBS[at];
         let mut ours = rules.clone();
         knob.copy(&self.hasher.scheme.rules, &mut ours);
-        let others = knob.choices.iter().map(|choice| choice.applied(rules));
-        for rules in [ours.clone()].into_iter().chain(others.filter(|other| *other != ours)) {
-            self.tries_left = self.tries_left.checked_sub(1)?;
-            let mut input = Vec::new();
-            let is_hashed = Writer::new(&self.method(&rules)).write(self.row, &mut input);
-            // A mark that a value holds matters to later escapes, even if it changed nothing here.
-            let mark = knob.text.map(|text| text(&mut rules.clone()).clone());
-            let held =
-                mark.filter(|it| !it.is_empty() && memmem::find(&input, it.as_bytes()).is_some());
-            if !self.seen[first].insert(FxBuildHasher.hash_one((is_hashed, &input, held))) {
-                continue;
-            }
-            if first + 1 == KNOBS.len() - if self.wanted.is_zero() { 0 } else { ZERO_KNOBS } {
-                self.digests += 1;
-                let found = if is_hashed {
-                    digest(self.algorithm, &input)
-                } else {
-                    Digest::zero(self.algorithm)
-                };
-                if found == self.wanted {
-                    return Some(rules);
-                }
-            } else if let Some(found) = self.vary(&rules, first + 1) {
-                return Some(found);
-            }
+        let others = knob.choices.iter().rev().map(|choice| choice.applied(rules));
+        self.untried.extend(others.filter(|other| *other != ours).map(|other| (other, at)));
+        self.untried.push((ours, at));
+    }
+
+    /// Whether the rules give the wanted digest. Before the last knob, it varies the next one.
+    fn follow_up(&mut self, rules: &Rules, knob: usize) -> bool {
+        let mut input = Vec::new();
+        let is_hashed = Writer::new(&self.method(rules)).write(self.row(), &mut input);
+        // A mark that a value holds matters to later escapes, even if it changed nothing here.
+        let mark = KNOBS[knob].text.map(|text| text(&mut rules.clone()).clone());
+        let held =
+            mark.filter(|it| !it.is_empty() && memmem::find(&input, it.as_bytes()).is_some());
+        if !self.seen[knob].insert(FxBuildHasher.hash_one((is_hashed, &input, held))) {
+            return false;
         }
-        None
+        if knob + 1 < KNOBS.len() - if self.wanted.is_zero() { 0 } else { ZERO_KNOBS } {
+            self.vary(rules, knob + 1);
+            return false;
+        }
+        self.digests += 1;
+        let found =
+            if is_hashed { digest(self.algorithm, &input) } else { Digest::zero(self.algorithm) };
+        found == self.wanted
     }
 
     /// One row leaves many rules open. They are taken from the known recipe that is nearest.
-    fn nearest(&self, found: Rules, named: &[Rules]) -> Rules {
+    fn nearest(&self, found: Rules) -> Rules {
         let towards = |known: &Rules| {
             let mut rules = found.clone();
             for knob in KNOBS.iter().chain(KNOBS.iter().rev()) {
@@ -169,12 +209,16 @@ impl Search<'_> {
             }
             (differences(known, &rules).len(), rules)
         };
-        let candidates = [&self.hasher.scheme.rules].into_iter().chain(named).map(towards);
+        let candidates = self.known().map(towards);
         candidates.min_by_key(|(distance, _)| *distance).map_or(found.clone(), |(_, rules)| rules)
     }
 
-    fn report(&self, rules: Rules) -> Match {
+    fn report(&self, mut rules: Rules) -> Match {
         let (ours, method) = (&self.hasher.scheme, self.method(&rules));
+        if self.order.is_some() && matches!(self.subject, Subject::Hashdiff(_)) {
+            // Sorting by name would undo the order that is adopted.
+            rules.column_order = Rules::PORTABLE.column_order;
+        }
         let mut differences = differences(&ours.rules, &rules);
         if ours.algorithm != self.algorithm {
             let titles = ["Algorithm", ours.algorithm.title(), self.algorithm.title()];
@@ -186,7 +230,9 @@ impl Search<'_> {
             algorithm: self.algorithm,
             differences,
             order: self.order.is_some().then(names),
-            input: method.input(self.row),
+            reordering: (self.order.as_deref())
+                .and_then(|order| Reordering::of(self.hasher, self.subject, &method, order)),
+            input: method.input(self.row()),
         }
     }
 }

@@ -12,15 +12,17 @@ mod knobs;
 pub mod lab;
 mod lanes;
 mod method;
+mod reordering;
 mod shape;
 mod step;
 pub mod visible;
 
 pub use derive::{Gap, Values};
 pub use digest::{Digest, digest};
-pub use explain::{Explanation, Match, explain};
+pub use explain::{Explanation, Match, Search};
 pub use hasher::{Digests, Hasher, Output, Subject};
 pub use knobs::{KNOBS, Knob};
 pub use method::{Member, Method, SET_DELIMITER, Scheme, Value};
+pub use reordering::Reordering;
 pub use shape::{Field, Shape};
 pub use step::{Piece, Step, apply_all};

@@ -1,6 +1,8 @@
+use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use vaultwright_editing::change_entity;
 use vaultwright_hash::lab::{Observation, Sample, hasher_for};
 use vaultwright_hash::{Explanation, KNOBS, digest};
 use vaultwright_model::recipe::Rules;
@@ -98,6 +100,33 @@ fn a_custom_recipe_is_saved_as_what_differs() {
     assert!(!file::write(&model).contains("escaping"));
 }
 
+fn explained(sample: &Sample, output: usize, theirs: &str) -> Explanation {
+    match sample.explain(0, output, theirs).unwrap() {
+        ControlFlow::Break(explanation) => explanation,
+        ControlFlow::Continue(mut search) => {
+            std::iter::repeat_with(|| search.advance()).find_map(ControlFlow::break_value).unwrap()
+        }
+    }
+}
+
+#[test]
+fn another_order_is_adopted_for_keys_ends_and_attributes() {
+    let pair = "  - {name: pair, key: [x, y], from: [{table: s.t, key: [b, a]}]}\n";
+    let unhashed = SATELLITE.replace("a, n]", "{name: at, in_hashdiff: false}, a, n]");
+    for (rest, output, input) in
+        [(pair, 1, "Y||X"), (LINK, 2, "X||K"), (SATELLITE, 1, "1||x||y"), (&unhashed, 1, "Y;1;X")]
+    {
+        let (ours, row) = (model(rest), "k,x,y,1,");
+        let wanted = digest(Algorithm::Md5, input.as_bytes()).to_string();
+        let Explanation::Found(found) = explained(&sample(&ours, row), output, &wanted) else {
+            panic!("{input} was not found")
+        };
+        let mut adopted = under(&ours, found.recipe, found.algorithm);
+        adopted.apply(change_entity(&adopted, found.reordering.unwrap().applied(&ours).unwrap()));
+        assert!(digests(&adopted, row).contains(&wanted), "{input}");
+    }
+}
+
 #[test]
 fn the_search_finds_a_recipe_for_digests_of_random_ones() {
     let ours = model(&format!("{LINK}{}", SATELLITE.replace("n]", "n, at]")));
@@ -109,7 +138,7 @@ fn the_search_finds_a_recipe_for_digests_of_random_ones() {
         let theirs = under(&ours, Recipe::Custom(rules), Algorithm::ALL[random.usize(..3)]);
         let (row, output) = (rows[random.usize(..3)], random.usize(..4));
         let wanted = &digests(&theirs, row)[output];
-        let adopted = match sample(&ours, row).explain(0, output, wanted).unwrap() {
+        let adopted = match explained(&sample(&ours, row), output, wanted) {
             Explanation::Same => ours.clone(),
             Explanation::Found(found) => under(&ours, found.recipe, found.algorithm),
             other => panic!("{other:?} for {row} under {:?}", theirs.settings.recipe),
@@ -122,12 +151,12 @@ fn the_search_finds_a_recipe_for_digests_of_random_ones() {
 fn the_search_names_another_order_or_says_that_it_failed() {
     let sample = sample(&model(SATELLITE), "k,x,y,1,");
     let explain = |input: &[u8]| {
-        sample.explain(0, 1, &format!("\\x{}", digest(Algorithm::Sha256, input).hex(true)))
+        explained(&sample, 1, &format!("\\x{}", digest(Algorithm::Sha256, input).hex(true)))
     };
-    let Some(Explanation::Found(found)) = explain(b"1||x||y") else { panic!() };
+    let Explanation::Found(found) = explain(b"1||x||y") else { panic!() };
     assert_eq!((found.order.unwrap().join(" "), found.recipe), ("n b a".into(), Recipe::Portable));
-    assert!(matches!(explain(b"salted"), Some(Explanation::NotFound { is_complete: true, .. })));
-    assert!(matches!(sample.explain(0, 1, "ABC"), Some(Explanation::Unreadable(_))));
+    assert!(matches!(explain(b"salted"), Explanation::NotFound { is_complete: true, .. }));
+    assert!(matches!(explained(&sample, 1, "ABC"), Explanation::Unreadable(_)));
 }
 
 #[test]

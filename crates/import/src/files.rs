@@ -134,7 +134,8 @@ impl Reader<'_> {
             return Ok(());
         }
         let is_alone = sheets.len() == 1;
-        for (name, sheet) in sheets {
+        for (name, mut sheet) in sheets {
+            sheet.layout.sheet = Some(name.clone());
             self.sheet(&file.name, if is_alone { stem(&file.name) } else { &name }, sheet);
         }
         Ok(())

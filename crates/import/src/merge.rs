@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use vaultwright_model::{Column, Edit, Id, Model, Name, Source, Table};
 
-use crate::report::Import;
+use crate::report::{Import, SampleRows};
 use crate::usage::{Usage, steering};
 use crate::words::{concept, counted, snake};
 
@@ -16,6 +16,8 @@ pub struct Merged {
     pub changes: Vec<Change>,
     /// The tables of the import, as the model calls them.
     pub tables: Vec<Name>,
+    /// Its sample rows, by those names.
+    pub rows: Vec<SampleRows>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,7 +104,11 @@ pub fn merge(model: &Model, import: &Import) -> Merged {
             merged.apply(Edit::Put(entity));
         }
     }
-    Merged { model: merged, changes: merger.changes, tables }
+    let at_home = |rows: &SampleRows| {
+        Some(SampleRows { table: merger.names.get(&rows.table)?.clone(), ..rows.clone() })
+    };
+    let rows = import.rows.iter().filter_map(at_home).collect();
+    Merged { model: merged, changes: merger.changes, tables, rows }
 }
 
 impl Merger<'_> {

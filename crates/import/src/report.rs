@@ -8,6 +8,15 @@ use vaultwright_model::{Entity, Hub, Link, Name, Naming, Reference, Satellite, S
 use crate::platform::Platform;
 use crate::words::counted;
 
+/// A file, or a sheet of one, that holds a table's rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SampleRows {
+    pub file: Name,
+    pub sheet: Option<String>,
+    /// `SOURCE.TABLE`.
+    pub table: Name,
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Import {
     pub sources: Vec<Source>,
@@ -15,6 +24,7 @@ pub struct Import {
     pub unnamed: Vec<Name>,
     /// The tables, as `SOURCE.TABLE`, whose columns were judged from rows.
     pub sampled: Vec<Name>,
+    pub rows: Vec<SampleRows>,
     /// The tables whose files say nothing of keys.
     pub without_keys: Vec<Name>,
     /// Partitions that were folded into their parents.

@@ -25,6 +25,8 @@ pub struct Layout {
     /// Of a workbook: the sheet that was read, and all that hold something.
     pub sheet: Option<String>,
     pub sheets: Vec<String>,
+    /// Each name in the header that stands for a renamed column, and that column.
+    pub renamed: Vec<(Name, Name)>,
     /// Each name that the header repeats, with the later column, which got another name.
     pub(crate) repeated: Vec<(Name, usize)>,
     pub(crate) syntax: Syntax,
@@ -63,7 +65,10 @@ impl Layout {
         options: &Options,
         expected: &[Name],
     ) -> Result<Self, ReadError> {
-        let expected: Vec<String> = expected.iter().map(|name| loose_name(name)).collect();
+        let as_written = |name: &Name| {
+            loose_name(options.renamed.iter().find(|it| it.1 == *name).map_or(name, |it| &it.0))
+        };
+        let expected: Vec<String> = expected.iter().map(as_written).collect();
         let expected: Vec<String> = expected.into_iter().filter(|name| !name.is_empty()).collect();
         let mut syntax = choose_syntax(text, options, &expected)?;
         let records = sample(text, &syntax);
@@ -99,9 +104,12 @@ impl Layout {
         let width = start.cells.len();
         let ends_empty = |row: &Record| row.cells.len() == width + 1 && row.cells[width].is_empty();
         let written = start.cells.iter().map(|cell| if has_header { cell.as_str() } else { "" });
-        let (names, repeated) = names(written);
+        let mut header: Vec<&str> = written.map(|cell| cell.trim().trim_matches('"')).collect();
+        let renamed = rename(&mut header, &options.renamed);
+        let (names, repeated) = names(header.into_iter());
         Ok(Self {
             names,
+            renamed,
             repeated,
             sheet: None,
             sheets: Vec::new(),
@@ -155,10 +163,23 @@ fn are_mostly_spaced(rows: &[Record]) -> bool {
     cells().filter(|cell| cell.starts_with(' ')).count() * 2 >= cells().count()
 }
 
+/// Gives renamed columns their present names, and lists what it changed.
+fn rename<'a>(header: &mut [&'a str], renamed: &'a [(Name, Name)]) -> Vec<(Name, Name)> {
+    let written: Vec<Name> = (header.iter().enumerate())
+        .map(|(at, &cell)| if cell.is_empty() { unnamed(at) } else { cell.into() })
+        .collect();
+    let follow = |(then, now): &'a (Name, Name)| {
+        let at = (written.iter().position(|name| name == then))
+            .or_else(|| written.iter().position(|name| loose_name(name) == loose_name(then)))?;
+        header[at] = now;
+        Some((written[at].clone(), now.clone()))
+    };
+    renamed.iter().filter_map(follow).collect()
+}
+
 fn names<'a>(header: impl Iterator<Item = &'a str>) -> (Vec<Name>, Vec<(Name, usize)>) {
     let (mut names, mut repeated, mut taken) = (Vec::new(), Vec::new(), HashSet::new());
-    for (column, cell) in header.enumerate() {
-        let written = cell.trim().trim_matches('"');
+    for (column, written) in header.enumerate() {
         let wanted = if written.is_empty() { unnamed(column) } else { written.into() };
         let name = Model::unused_among(&wanted, |name| taken.contains(name));
         if name != wanted {

@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use vaultwright_model::Name;
 
 /// What the user has stated about some rows. What is left open is worked out from them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +16,18 @@ pub struct Options {
     /// Whether a row that reads as a spreadsheet's total is a row of the table.
     pub totals_are_rows: Option<bool>,
     pub spelling: Spelling,
+    /// The columns that were renamed since the rows came: each one's name then, and now.
+    pub renamed: Vec<(Name, Name)>,
+}
+
+impl Options {
+    pub fn follow_rename(&mut self, from: &Name, to: &Name) {
+        match self.renamed.iter_mut().find(|(_, now)| now == from) {
+            Some((_, now)) => *now = to.clone(),
+            None => self.renamed.push((from.clone(), to.clone())),
+        }
+        self.renamed.retain(|(then, now)| then != now);
+    }
 }
 
 /// How to read values that can be read in two ways.

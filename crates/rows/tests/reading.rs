@@ -262,3 +262,13 @@ fn no_text_makes_the_reader_panic() {
     }
     assert!(accepted > 1000);
 }
+
+#[test]
+fn rows_follow_renames_of_their_columns_even_where_two_trade_names() {
+    let mut options = Options::default();
+    for (from, to) in [("first_name", "x"), ("last", "first_name"), ("x", "last")] {
+        options.follow_rename(&from.into(), &to.into());
+    }
+    let text = b"People\nFirst Name;Last\nKing;Ada\n";
+    assert_eq!(read_with("first_name:text last:text", text, &options).unwrap(), ["Ada|King"]);
+}

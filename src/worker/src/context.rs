@@ -16,6 +16,9 @@ const READ_BYTES: f64 = (8 << 20) as f64;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Failure {
     Cancelled,
+    /// The worker could not be fetched or started.
+    NotLoaded,
+    Crashed,
     Rows(ReadError),
     /// A sentence for the user.
     Other(String),
@@ -24,6 +27,11 @@ pub enum Failure {
 impl Failure {
     pub fn other(cause: impl Display) -> Self {
         Self::Other(cause.to_string())
+    }
+
+    /// Whether the same job may succeed another time.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Cancelled | Self::NotLoaded | Self::Crashed)
     }
 }
 
@@ -37,6 +45,12 @@ impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Cancelled => f.write_str("Cancelled."),
+            Self::NotLoaded => {
+                f.write_str("A part of the page could not be loaded. Check the connection.")
+            }
+            Self::Crashed => {
+                f.write_str("The work stopped on a fault, perhaps for lack of memory.")
+            }
             Self::Rows(error) => {
                 let text = error.to_string();
                 let (first, rest) = text.split_at_checked(1).unwrap_or(("", &text));

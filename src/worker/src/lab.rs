@@ -3,6 +3,7 @@
 
 use std::cell::Cell;
 use std::io::{BufRead, BufReader};
+use std::ops::ControlFlow::{Break, Continue};
 use std::rc::Rc;
 
 use js_sys::{Array, Uint8Array};
@@ -208,8 +209,18 @@ impl Job for Explain {
     type Answer = Explanation;
 
     async fn run(self, context: &Context) -> Result<Explanation, Failure> {
-        let Spot { row, output } = self.spot;
-        context.opened()?.sample.explain(row, output, &self.theirs).ok_or(Failure::Cancelled)
+        let (opened, Spot { row, output }) = (context.opened()?, self.spot);
+        let start = opened.sample.explain(row, output, &self.theirs).ok_or(Failure::Cancelled)?;
+        let mut search = match start {
+            Break(explanation) => return Ok(explanation),
+            Continue(search) => search,
+        };
+        loop {
+            match search.advance() {
+                Break(explanation) => return Ok(explanation),
+                Continue(share) => context.progress(share).await?,
+            }
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use context::{Context, Failure};
-pub use wire::{Codec, Reply, Request, Worker, serve};
+pub use wire::{Reply, Request, decode, encode, serve};
 
 pub trait Job: Serialize + DeserializeOwned {
     type Answer: Serialize + DeserializeOwned;

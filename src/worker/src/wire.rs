@@ -4,12 +4,13 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
-use gloo_worker::{HandlerId, Registrable, WorkerScope};
 use js_sys::Array;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_wasm_bindgen::preserve;
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::JsCast;
+use wasm_bindgen::prelude::*;
+use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
 use crate::{Context, Failure, dispatch};
 
@@ -28,6 +29,8 @@ pub enum Request {
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
+    /// The worker has loaded. It misses any request that comes earlier.
+    Ready,
     /// From 0 to 1.
     Progress(u32, f64),
     Done {
@@ -38,51 +41,44 @@ pub enum Reply {
     },
 }
 
-/// Sends messages as JavaScript values, not as bytes, so that they can hold blobs.
-pub struct Codec;
+/// Messages go as JavaScript values, not as bytes, so that they can hold blobs.
+pub fn encode(message: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(message).expect("messages are plain data")
+}
 
-impl gloo_worker::Codec for Codec {
-    fn encode<I: Serialize>(input: I) -> JsValue {
-        serde_wasm_bindgen::to_value(&input).expect("messages are plain data")
-    }
+pub fn decode<M: DeserializeOwned>(event: &MessageEvent) -> M {
+    serde_wasm_bindgen::from_value(event.data()).expect("both sides are one build")
+}
 
-    fn decode<O: DeserializeOwned>(input: JsValue) -> O {
-        serde_wasm_bindgen::from_value(input).expect("both sides are one build")
-    }
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn respond(reply: Reply) {
+    scope().post_message(&encode(&reply)).expect("replies can be cloned");
 }
 
 #[derive(Default)]
-pub struct Worker {
+struct Worker {
     running: HashMap<u32, Weak<Context>>,
     lab: Rc<RefCell<crate::lab::Held>>,
 }
 
-impl gloo_worker::Worker for Worker {
-    type Message = ();
-    type Input = Request;
-    type Output = Reply;
-
-    fn create(_: &WorkerScope<Self>) -> Self {
-        Self::default()
-    }
-
-    fn update(&mut self, _: &WorkerScope<Self>, (): ()) {}
-
-    fn received(&mut self, scope: &WorkerScope<Self>, request: Request, page: HandlerId) {
+impl Worker {
+    fn receive(&mut self, request: Request) {
         self.running.retain(|_, context| context.strong_count() > 0);
         match request {
             Request::Cancel(id) => {
                 self.running.get(&id).and_then(Weak::upgrade).inspect(|it| it.cancel());
             }
             Request::Start { id, kind, job, blobs } => {
-                let (scope, reporter) = (scope.clone(), scope.clone());
-                let report = move |share| reporter.respond(page, Reply::Progress(id, share));
+                let report = move |share| respond(Reply::Progress(id, share));
                 let blobs = blobs.iter().map(JsCast::unchecked_into).collect();
                 let context = Rc::new(Context::new(blobs, self.lab.clone(), Box::new(report)));
                 self.running.insert(id, Rc::downgrade(&context));
                 wasm_bindgen_futures::spawn_local(async move {
                     let outcome = dispatch(&kind, &job, &context).await;
-                    scope.respond(page, Reply::Done { id, outcome, blobs: context.output.clone() });
+                    respond(Reply::Done { id, outcome, blobs: context.output.clone() });
                 });
             }
         }
@@ -90,5 +86,9 @@ impl gloo_worker::Worker for Worker {
 }
 
 pub fn serve() {
-    Worker::registrar().encoding::<Codec>().register();
+    let mut worker = Worker::default();
+    let receive =
+        Closure::<dyn FnMut(MessageEvent)>::new(move |event| worker.receive(decode(&event)));
+    scope().set_onmessage(Some(receive.into_js_value().unchecked_ref()));
+    respond(Reply::Ready);
 }

@@ -1,12 +1,11 @@
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use vaultwright_model::{DataType, Name};
-use vaultwright_rows::{
-    DateOrder, DecimalMark, Layout, ReadError, Row, Sheet, Spelling, Typing, write,
-};
+use vaultwright_rows::{DateOrder, DecimalMark, Layout, ReadError, Sheet, Spelling, Typing, write};
 
-use crate::{Digests, Explanation, Gap, Hasher, Subject, Values, explain};
+use crate::{Digests, Explanation, Gap, Hasher, Search, Subject, Values};
 
 /// One delivery and its digests. Typed values are made again when asked for, to save memory.
 pub struct Sample {
@@ -110,7 +109,10 @@ impl Sample {
         });
         let is_spare = |cell: &usize| (0..columns.len()).all(|at| typing.cell(at) != Some(*cell));
         let spare = (0..self.sheet.names().len()).filter(is_spare);
+        let renamed = self.sheet.layout.renamed.iter();
+        let renamed: Vec<_> = renamed.map(|(then, now)| format!("{then} to {now}")).collect();
         let lists = [
+            ("Renamed", renamed.iter().map(String::as_str).collect()),
             ("Day first", dates(DateOrder::DayFirst)),
             ("Month first", dates(DateOrder::MonthFirst)),
             ("Decimal comma", commas),
@@ -168,9 +170,14 @@ impl Sample {
         [header].into_iter().chain(pieces)
     }
 
-    pub fn explain(&self, row: usize, output: usize, theirs: &str) -> Option<Explanation> {
-        let (batch, index) = self.locate(row)?;
-        let row = Row { batch: &self.values(batch).batch, index };
-        Some(explain(&self.hasher, self.hasher.outputs.get(output)?.subject, row, theirs))
+    /// Starts a search for the recipe behind `theirs`, unless it can be told at once.
+    pub fn explain(
+        &self,
+        row: usize,
+        output: usize,
+        theirs: &str,
+    ) -> Option<ControlFlow<Explanation, Search<'_>>> {
+        let ((batch, index), output) = (self.locate(row)?, self.hasher.outputs.get(output)?);
+        Some(Search::start(&self.hasher, output.subject, (self.values(batch), index), theirs))
     }
 }

@@ -83,6 +83,8 @@ pub struct Catalog {
     /// Domains and alias types, and whether they forbid NULL.
     aliases: FxHashMap<String, (Written, bool)>,
     notes: Vec<Note>,
+    /// The files and sheets of sample rows, each after the position of its table.
+    pub rows: Vec<(usize, Name, Option<String>)>,
     /// The first reason to refuse the whole import.
     pub failure: Option<ReadError>,
 }

@@ -8,7 +8,7 @@ use smol_str::format_smolstr;
 use vaultwright_model::{Column, ForeignKey, Model, Name, Source, Table};
 
 use super::{Catalog, Draft, DraftColumn, DraftKey, KeyKind, Origin};
-use crate::report::{Import, NoteKind};
+use crate::report::{Import, NoteKind, SampleRows};
 use crate::words::{same_set, shortened, snake};
 
 /// How far aliases of aliases, and partitions of partitions, are followed.
@@ -58,6 +58,10 @@ impl Catalog {
         }
         import.sources = sources.into_values().collect();
         import.sources.iter_mut().for_each(stage_long_names);
+        let of_table = |(at, file, sheet)| {
+            Some(SampleRows { file, sheet, table: full_names.get(&at)?.clone() })
+        };
+        import.rows = self.rows.into_iter().filter_map(of_table).collect();
         import.notes = self.notes;
         import
     }

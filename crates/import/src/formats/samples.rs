@@ -32,6 +32,10 @@ struct Found<'a> {
 }
 
 impl Sample {
+    fn belongs_to(&self, table: usize, catalog: &mut Catalog) {
+        catalog.rows.push((table, self.file.clone(), self.sheet.layout.sheet.clone()));
+    }
+
     fn cells(&self, column: &Name) -> impl Iterator<Item = Option<&str>> {
         let at = self.sheet.names().iter().position(|name| name == column).unwrap_or(0);
         self.sheet
@@ -64,6 +68,7 @@ pub fn read(catalog: &mut Catalog, samples: &[Sample]) {
         match defined.iter().find(|(_, name)| concept(name) == wanted) {
             Some((table, name)) => {
                 widen(catalog, *table, sample);
+                sample.belongs_to(*table, catalog);
                 let text = format!(
                     "{} of table {name}, whose definition counts",
                     counted(sample.sheet.len(), "row")
@@ -74,7 +79,8 @@ pub fn read(catalog: &mut Catalog, samples: &[Sample]) {
         }
     }
     for table in &found {
-        catalog.define(table.draft(&found));
+        let at = catalog.define(table.draft(&found));
+        table.sample.belongs_to(at, catalog);
     }
 }
 

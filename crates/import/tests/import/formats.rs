@@ -153,3 +153,15 @@ LOST_S,S1,WIDTH,H9"),
     );
     assert_eq!(errors(&model), [""; 0]);
 }
+
+#[test]
+fn sample_rows_are_listed_under_the_tables_that_they_belong_to() {
+    let import = try_import(&[
+        ("Boats.csv", "boat_id,name\n1,Tern\n"),
+        ("ports.csv", "port_id,name\n1,Oban\n"),
+        ("fleet.sql", "CREATE TABLE sea.boat (boat_id int PRIMARY KEY, name text);"),
+    ]);
+    let rows = vaultwright_import::merge(&Default::default(), &import.unwrap()).rows;
+    let homes: Vec<_> = rows.iter().map(|it| (it.file.as_str(), it.table.as_str())).collect();
+    assert_eq!(homes, [("Boats.csv", "sea.boat"), ("ports.csv", "files.ports")]);
+}
