@@ -26,7 +26,7 @@ class Emulated:
 
     def query(self, sql: str) -> list[Any]:
         if "Written by Vaultwright" not in sql:
-            return self.warehouse.own_sql(sql).fetchall()
+            return list(self.warehouse.own_sql(sql).fetchall())
         self.warehouse.script(sql)
         return [tuple(row.values()) for row in self.warehouse.results.pop().to_pylist()]
 

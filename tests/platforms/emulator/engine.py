@@ -1,5 +1,6 @@
 """What differs between the platforms."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
@@ -9,6 +10,11 @@ from .text import Text
 
 Tables = dict[str, pa.Table]
 BACKSLASHED = r"'(?:[^'\\]|\\.|'')*'"
+
+
+def with_a_whole_digit(query: str) -> str:
+    """Only DuckDB prints a decimal that has no room for one as `.50`."""
+    return re.sub(r"(decimal|NUMBER)\((\d+),\2\)", r"\1(38,\2)", query)
 
 
 class Engine(ABC):

@@ -6,14 +6,16 @@ import pyarrow as pa
 from fakesnow.instance import FakeSnow
 from snowflake.connector.errors import Error
 
-from .engine import BACKSLASHED, Engine, Tables
+from .engine import BACKSLASHED, Engine, Tables, with_a_whole_digit
 from .store import TIME_ZONE
 from .text import ScriptError, Text
 
-# What Snowflake documents for the functions that fakesnow lacks, as far as the scripts use them.
+# What Snowflake documents for the functions that fakesnow lacks or gets wrong.
 FUNCTIONS = """
 create macro as_moment(x) as
   coalesce(try_cast(x::varchar as timestamp), try_cast('2000-01-01 ' || x::varchar as timestamp));
+create macro s_trim(x) as trim(x, ' ');
+create macro s_rtrim(x, characters) as rtrim(x, characters);
 create macro s_to_char(x, form) as case form
   when 'YYYY-MM-DD' then strftime(as_moment(x), '%Y-%m-%d')
   when 'HH24:MI:SS.FF6' then strftime(as_moment(x), '%H:%M:%S.%f')
@@ -45,8 +47,9 @@ class Snowflake(Engine):
     def evaluate(self, query: str, tables: Tables) -> pa.Table:
         for name, rows in self.unseen(tables).items():
             self.duckdb.register(name, rows)
-        sql = self.text(query).replace(
-            r"(TO_CHAR\()| COLLATE ''|(?<=BINARY)\(\d+\)", lambda it: it[0].sql and "s_to_char("
+        sql = self.text(with_a_whole_digit(query)).replace(
+            r"(TO_CHAR\(|\br?trim\()| COLLATE ''|(?<=BINARY)\(\d+\)",
+            lambda it: it[0].sql and f"s_{it[0].sql}",
         )
         cursor = self.connection.cursor()
         # fakesnow would look for session variables inside literals and quoted names too.

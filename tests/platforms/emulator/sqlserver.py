@@ -14,7 +14,7 @@ import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 
-from .engine import Engine, Tables
+from .engine import Engine, Tables, with_a_whole_digit
 from .store import TIME_ZONE
 from .text import ScriptError, Text
 
@@ -52,7 +52,7 @@ def call(name: str, *arguments: exp.Expr) -> exp.Expr:
 def is_number(node: exp.Expr) -> bool:
     """Whether a + beside it adds. The scripts add only counts, numbers and sequence keys."""
     if isinstance(node, exp.Column):
-        return node.name.startswith("rows_")
+        return str(node.name).startswith("rows_")
     return node.is_number or isinstance(node, exp.Subquery | exp.Sub)
 
 
@@ -102,7 +102,7 @@ def to_duckdb(text: Text) -> str:
     for node in reversed(list(tree.walk())):
         if (new := translated(node)) is not node:
             node.replace(new)
-    return tree.sql("duckdb")
+    return str(tree.sql("duckdb"))
 
 
 @cache
@@ -141,6 +141,6 @@ class SqlServer(Engine):
         for name, rows in self.unseen(tables).items():
             self.duckdb.register(name, rows)
         try:
-            return self.duckdb.sql(to_duckdb(self.text(query))).to_arrow_table()
+            return self.duckdb.sql(to_duckdb(self.text(with_a_whole_digit(query)))).to_arrow_table()
         except duckdb.Error as error:
             raise ScriptError(f"{error}\nin: {query}") from error

@@ -50,6 +50,9 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
                     subject,
                     format!("`{name}` has more than the {most} characters that {title} allows."),
                 );
+            } else if target == BigQuery && place == Place::Column && is_an_alias(name) {
+                let why = "BigQuery would take it for the scripts' own name for a table";
+                report(subject, format!("The column `{name}` needs a longer name: {why}."));
             } else if let Some(mark) = forbidden_in(name, place, target) {
                 report(
                     subject,
@@ -94,6 +97,10 @@ enum Place {
     Schema,
     Table,
     Column,
+}
+
+fn is_an_alias(name: &str) -> bool {
+    name.len() == 1 && "bcdeghklmnoprstuv".contains(&name.to_ascii_lowercase())
 }
 
 fn forbidden_in(name: &str, place: Place, target: Target) -> Option<&str> {

@@ -65,7 +65,7 @@ impl Cases<'_, '_> {
     fn texts(&mut self) {
         self.key("key: spaces and letter case", [self.text("  aB c ")]);
         self.key("key: letters beyond a-z", [self.text("éßıЖ😀")]);
-        self.key("key: other white space", [self.text("\ta\u{a0}\n")]);
+        self.key("key: other white space", [self.text("\ta\n"), self.text("\u{a0}a\u{a0}")]);
         self.key("key: delimiters", [self.text("a||^^~"), self.null(DataType::TEXT)]);
         self.key("key: blank", [self.text(" "), self.null(DataType::TEXT)]);
         self.hashdiff("text: a space", [self.text(" "), self.null(DataType::TEXT)]);

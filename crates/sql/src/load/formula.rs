@@ -68,7 +68,7 @@ fn date(dialect: &dyn Dialect, text: &str, format: &DateFormat, data_type: DataT
     let pattern: String = (format.pieces.iter())
         .map(|piece| match piece {
             DatePiece::Literal(letter) => format!("[{letter}]"),
-            // The cast then checks each field's range.
+            // The cast then checks the ranges, bar that of the hour: 24:00 can mean midnight.
             DatePiece::Field(_) if !dialect.has_regex() => "[0-9]".repeat(piece.width() as usize),
             DatePiece::Field(DateField::Month) => "(0[1-9]|1[0-2])".into(),
             DatePiece::Field(DateField::Day) => "(0[1-9]|[12][0-9]|3[01])".into(),
@@ -90,8 +90,10 @@ fn date(dialect: &dyn Dialect, text: &str, format: &DateFormat, data_type: DataT
         iso.extend([dialect.literal(before), field(next)]);
     }
     let value = dialect.date_if_real(&format!("({})", dialect.concat(&iso)), data_type);
+    let has_loose_hour = !dialect.has_regex() && data_type != DataType::Date;
+    let hour = if has_loose_hour { format!(" AND {} < '24'", field(Hour)) } else { String::new() };
     format!(
-        "CASE WHEN {} AND {} <> '0000'\n  THEN {value}\nEND",
+        "CASE WHEN {} AND {} <> '0000'{hour}\n  THEN {value}\nEND",
         dialect.matches(text, &pattern),
         field(Year)
     )

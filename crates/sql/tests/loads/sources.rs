@@ -18,7 +18,10 @@ fn check(formula: &str, data_type: &str, cases: &[(&str, &str)]) {
         let rows: Vec<String> =
             cases.iter().enumerate().map(|(id, (text, _))| format!("('{id}', '{text}')")).collect();
         vault.load(&[("s.t", &rows.join(", "))]);
-        let mut got = vault.rows("select a, c from vault.sat_x_current");
+        // BigQuery's views give a decimal no scale.
+        let is_decimal = data_type.starts_with("decimal");
+        let value = if is_decimal { format!("cast(c as {data_type})") } else { "c".into() };
+        let mut got = vault.rows(&format!("select a, {value} from vault.sat_x_current"));
         got.extend(
             vault.rows("select a, 'bad' from vault.reject_s_t where dv_reason = 'bad_value'"),
         );
