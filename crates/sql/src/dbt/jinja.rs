@@ -118,7 +118,9 @@ impl Templates {
             });
             out.extend(found.unwrap_or([&self.around.0, piece]));
         }
-        out.replace(VAULT_SCHEMA, "{{ vault_schema() }}")
+        // DuckDB's check of schema names is all that still has the sources' stand-in.
+        out.replace(SOURCE_SCHEMA, "dbt_sources")
+            .replace(VAULT_SCHEMA, "{{ vault_schema() }}")
             .replace(BUSINESS_SCHEMA, "{{ business_schema() }}")
     }
 }
