@@ -181,3 +181,26 @@ fn a_failed_load_names_its_statement_and_entity() {
     assert_eq!(fault.entity.unwrap().1, "order_details");
     assert!(fault.message.contains("More than 10%") && fault.statement.contains("error("));
 }
+
+#[test]
+fn every_view_works_for_every_pattern() {
+    let model = include_str!("patterns.vault.yaml");
+    let (vault, (_, plan)) =
+        (rehearsed(model, true).unwrap(), plan_for(file::read(model).unwrap()));
+    for gain in &vault.steps[0].gains {
+        assert!(gain.added > 0 && gain.set_aside == 0, "{gain:?}");
+        assert_eq!(done(vault.rows(0, gain.entity, 100)).new, gain.added);
+    }
+    for stage in &plan.stages {
+        let first = done(vault.fates(0, &stage.full_name, 0));
+        assert!(first.iter().all(|fate| fate.outcome == Outcome::Added), "{first:?}");
+        let repeated = done(vault.fates(1, &stage.full_name, 1));
+        let mut added = repeated.iter().filter(|fate| fate.outcome != Outcome::Unchanged);
+        assert!(added.all(|fate| fate.table.ends_with("_seen")), "{repeated:?}");
+    }
+    assert_eq!(story(&vault, 2, "country", "1"), ["country [] on on*title 8 on*title 1"]);
+    let lanes = story(&vault, 2, "person", "1");
+    for lane in ["phones [1] on on*number 8 on*number 1", "presence [] on", "call [1 · 1] on"] {
+        assert!(lanes.iter().any(|it| it == lane), "{lane} in {lanes:?}");
+    }
+}
