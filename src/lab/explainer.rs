@@ -44,7 +44,7 @@ pub fn Explainer(lab: Lab) -> impl IntoView {
         .into_any(),
         Some(Explanation::Unreadable(cause)) => view! { <p class="error">{cause}</p> }.into_any(),
         Some(Explanation::Same) => view! { <p class="banner">"That is this row's digest: the two agree."</p> }.into_any(),
-        Some(Explanation::Found(found)) => found_view(lab, found),
+        Some(Explanation::Found(found)) => found_view(lab, *found),
         Some(Explanation::NotFound { tried, is_complete }) => view! {
             <p class="banner warning">
                 "None of " {tried} " variations gives that digest."

@@ -27,7 +27,7 @@ pub enum Explanation {
     /// What was given is no digest, for this reason.
     Unreadable(String),
     Same,
-    Found(Match),
+    Found(Box<Match>),
     NotFound {
         tried: usize,
         is_complete: bool,
@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
             return ControlFlow::Break(Explanation::Same);
         }
         if let Some(rules) = search.known().find(|rules| search.reproduces(rules)) {
-            return ControlFlow::Break(Explanation::Found(search.report(rules.clone())));
+            return ControlFlow::Break(Explanation::Found(search.report(rules.clone()).into()));
         }
         search.restart();
         ControlFlow::Continue(search)
@@ -131,7 +131,9 @@ impl<'a> Search<'a> {
             };
             self.tries_left -= 1;
             if self.follow_up(&rules, knob) {
-                return ControlFlow::Break(Explanation::Found(self.report(self.nearest(rules))));
+                return ControlFlow::Break(Explanation::Found(
+                    self.report(self.nearest(rules)).into(),
+                ));
             }
         }
         ControlFlow::Continue(1.0 - self.tries_left as f64 / MOST_TRIES as f64)
