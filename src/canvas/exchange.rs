@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use vaultwright_diagram::draw::{Ink, Mark, Shape, Theme};
-use vaultwright_diagram::{Board, Drawing, Rect, Vec2};
+use vaultwright_diagram::{Board, Drawing, Rect};
 use vaultwright_model::file;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
@@ -46,15 +46,9 @@ impl Stage {
         let size = sheet.size();
         let scale =
             (MAX_PIXELS / (size.x * size.y)).sqrt().min(MAX_SIDE / size.x.max(size.y)).min(2.0);
-        let mut painter = Painter::new(true);
+        let mut painter = Painter::new();
         painter.resize(size * scale);
-        painter.paint(
-            &drawing,
-            Rect::at(Vec2::default(), size * scale),
-            sheet.min * scale,
-            scale,
-            Theme::Light,
-        );
+        painter.paint(&drawing, painter.pixels(), sheet.min * scale, scale, Theme::Light);
         let encoded = js_sys::Promise::new(&mut |done, _| _ = painter.canvas.to_blob(&done));
         let name = self.file_name(".png");
         spawn_local(async move {

@@ -1,25 +1,22 @@
-//! The screen as two bitmaps. The scene's is larger than the screen, so a pan only slides it, and
-//! an edit repaints only what changed. The overlay's is no larger than what it holds.
+//! The scene is kept in a bitmap larger than the screen, where an edit repaints only what changed.
+//! A frame copies that to the screen and paints the overlay on it, and so touches no style.
 
 use vaultwright_diagram::draw::Theme;
-use vaultwright_diagram::{Board, Camera, Drawing, OVERHANG, Rect, vec2};
+use vaultwright_diagram::{Board, Drawing, OVERHANG, Rect, vec2};
 use web_sys::HtmlElement;
 
 use super::painter::Painter;
 
-/// How far each bitmap may reach beyond the screen, in the screen's pixels.
-const MARGIN: f64 = 192.0;
+/// How far the kept bitmap reaches beyond the screen, in the screen's pixels.
+const MARGIN: f64 = 128.0;
 /// With more marks than this, a zoom stretches the bitmap until the hand comes to rest.
 const QUICK_MARKS: usize = 2500;
-/// The overlay's bitmap grows in steps of this many pixels, since each new size is a new bitmap.
-const OVERLAY_STEP: f64 = 64.0;
 
-struct Layer {
+struct Kept {
     painter: Painter,
     /// What it holds, in pixels of the device, of the diagram magnified by `scale`.
     pixels: Rect,
     scale: f64,
-    style: String,
 }
 
 fn outwards(rect: Rect) -> Rect {
@@ -33,41 +30,11 @@ fn scaled(rect: Rect, by: f64) -> Rect {
     Rect { min: rect.min * by, max: rect.max * by }
 }
 
-impl Layer {
-    fn new(within: &HtmlElement, is_opaque: bool) -> Self {
-        let painter = Painter::new(is_opaque);
-        let _ = within.append_child(&painter.canvas);
-        Self { painter, pixels: Rect::default(), scale: 0.0, style: String::new() }
-    }
-
-    fn paint(&mut self, drawing: &Drawing, part: Rect, theme: Theme) {
-        self.painter.paint(
-            drawing,
-            part.moved(self.pixels.min * -1.0),
-            self.pixels.min,
-            self.scale,
-            theme,
-        );
-    }
-
-    /// Keeps to whole pixels of the device, so that nothing blurs.
-    fn follow(&mut self, camera: Camera, density: f64) {
-        let stretch = camera.zoom * density / self.scale;
-        let corner = ((camera.offset * density).rounded_to(1.0) + self.pixels.min * stretch)
-            * (1.0 / density);
-        let style =
-            format!("translate({:.3}px,{:.3}px) scale({})", corner.x, corner.y, stretch / density);
-        if style != self.style {
-            let _ = self.painter.canvas.style().set_property("transform", &style);
-            self.style = style;
-        }
-    }
-}
-
 pub struct Layers {
-    scene: Layer,
-    overlay: Layer,
-    overlaid: Drawing,
+    scene: Kept,
+    screen: Painter,
+    /// The overlay that the screen shows, and where it shows the scene.
+    shown: Option<(Drawing, Rect)>,
     theme: Theme,
     /// The part of the diagram that the scene's bitmap shows wrongly.
     damage: Option<Rect>,
@@ -78,11 +45,12 @@ pub struct Layers {
 
 impl Layers {
     pub fn new(within: &HtmlElement) -> Self {
-        let (scene, overlay) = (Layer::new(within, true), Layer::new(within, false));
+        let screen = Painter::new();
+        let _ = within.append_child(&screen.canvas);
         Self {
-            scene,
-            overlay,
-            overlaid: Drawing::new(1.0),
+            scene: Kept { painter: Painter::new(), pixels: Rect::default(), scale: 0.0 },
+            screen,
+            shown: None,
             theme: Theme::Light,
             damage: None,
             lifted: None,
@@ -95,7 +63,7 @@ impl Layers {
     }
 
     pub fn spoil_all(&mut self) {
-        (self.scene.scale, self.overlay.scale) = (0.0, 0.0);
+        self.scene.scale = 0.0;
     }
 
     /// Returns whether the scene is only stretched, and wants another frame once `is_resting`.
@@ -111,14 +79,21 @@ impl Layers {
         let density = gloo::utils::window().device_pixel_ratio();
         let scale = board.camera.zoom * density;
         let stretch = scale / self.scene.scale;
-        let stretches =
-            stretch != 1.0 && self.is_heavy && !is_resting && (0.7..2.0).contains(&stretch);
+        let covers = || scaled(self.scene.pixels, stretch).encloses(scaled(board.seen(), scale));
+        let stretches = stretch != 1.0 && stretch < 2.0 && self.is_heavy && !is_resting && covers();
         if !stretches {
             self.show_scene(board, scale, density);
         }
-        self.show_overlay(board, scale, density);
-        self.scene.follow(board.camera, density);
-        self.overlay.follow(board.camera, density);
+        // Whole pixels, so that nothing blurs.
+        let offset = (board.camera.offset * density).rounded_to(1.0);
+        let frame =
+            (board.overlay(), scaled(self.scene.pixels, scale / self.scene.scale).moved(offset));
+        if self.shown.as_ref() != Some(&frame) {
+            let (overlay, scene) = self.shown.insert(frame);
+            self.screen.resize_on_screen(board.size, density);
+            self.screen.copy(&self.scene.painter, *scene);
+            self.screen.paint(overlay, self.screen.pixels(), offset * -1.0, scale, theme);
+        }
         stretches
     }
 
@@ -132,7 +107,7 @@ impl Layers {
             self.scene.painter.resize(size);
             (self.scene.pixels, self.scene.scale, parts) = (wanted, scale, vec![wanted]);
         } else if !held.encloses(needed) {
-            self.scene.painter.scroll(held.min - wanted.min);
+            self.scene.painter.copy(&self.scene.painter, held.moved(wanted.min * -1.0));
             self.scene.pixels = wanted;
             let (Rect { min, max }, kept) = (wanted, held.common(wanted));
             parts.extend([
@@ -149,35 +124,16 @@ impl Layers {
                 if part == self.scene.pixels {
                     self.is_heavy = drawing.marks.len() > QUICK_MARKS;
                 }
-                self.scene.paint(&drawing, part, self.theme);
+                let origin = self.scene.pixels.min;
+                self.scene.painter.paint(
+                    &drawing,
+                    part.moved(origin * -1.0),
+                    origin,
+                    scale,
+                    self.theme,
+                );
+                self.shown = None;
             }
         }
-    }
-
-    fn show_overlay(&mut self, board: &Board, scale: f64, density: f64) {
-        let drawing = board.overlay();
-        let seen = scaled(board.seen(), scale);
-        let bounds = drawing.bounds().map(|bounds| outwards(scaled(bounds, scale)).grown(2.0));
-        let bounds = bounds.filter(|bounds| bounds.touches(seen));
-        let canvas = &self.overlay.painter.canvas;
-        if canvas.hidden() != bounds.is_none() {
-            canvas.set_hidden(bounds.is_none());
-        }
-        let Some(bounds) = bounds else { return };
-        if drawing == self.overlaid
-            && scale == self.overlay.scale
-            && self.overlay.pixels.encloses(bounds.common(seen))
-        {
-            return;
-        }
-        let wanted = outwards(bounds.common(seen.grown(MARGIN * density)));
-        let (needs, has) = (wanted.size(), self.overlay.pixels.size());
-        let suits = |needs: f64, has: f64| (needs..needs + 3.0 * OVERLAY_STEP).contains(&has);
-        let roomy = (needs + vec2(OVERLAY_STEP, OVERLAY_STEP)).rounded_to(OVERLAY_STEP);
-        let size = if suits(needs.x, has.x) && suits(needs.y, has.y) { has } else { roomy };
-        self.overlay.painter.resize(size);
-        (self.overlay.pixels, self.overlay.scale) = (Rect::at(wanted.min, size), scale);
-        self.overlay.paint(&drawing, self.overlay.pixels, self.theme);
-        self.overlaid = drawing;
     }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use leptos::{html, prelude::*};
+use vaultwright_diagram::draw::Theme;
 use vaultwright_diagram::{Camera, Drawing, Rect, Vec2, vec2};
 use web_sys::PointerEvent;
 
@@ -11,13 +12,15 @@ use super::stage::Stage;
 use crate::editor::Command;
 
 const SIZE: Vec2 = vec2(136.0, 84.0);
+const LEAST_FRAME: f64 = 4.0;
 /// It is repainted once edits pause for this long, so that it costs a keystroke nothing.
 const DELAY: Duration = Duration::from_millis(150);
 
 #[component]
 pub fn Minimap(stage: Stage) -> impl IntoView {
     let holder = NodeRef::<html::Div>::new();
-    let painter = StoredValue::new_local(Painter::new(false));
+    // The boxes are kept in one bitmap, and shown in another with the screen's frame on them.
+    let painters = StoredValue::new_local((Painter::new(), Painter::new()));
     let (bounds, is_wanted) = (RwSignal::new(None::<Rect>), RwSignal::new(true));
     stage.editor.register(Command::new("View", "Show or hide the minimap", move || {
         is_wanted.update(|it| *it ^= true)
@@ -31,19 +34,11 @@ pub fn Minimap(stage: Stage) -> impl IntoView {
         let Some(holder) = holder.try_get_untracked().flatten() else { return };
         bounds.set(stage.read(|board| board.scene.bounds()));
         let Some(lens) = untrack(lens) else { return };
-        let density = window().device_pixel_ratio();
-        let drawing = stage.read(|board| Drawing::miniature(&board.scene));
-        painter.update_value(|painter| {
-            let _ = holder.prepend_with_node_1(&painter.canvas);
-            painter.resize(SIZE * density);
-            let pixels = Rect::at(Vec2::default(), SIZE * density);
-            painter.paint(
-                &drawing,
-                pixels,
-                lens.offset * -density,
-                lens.zoom * density,
-                stage.theme(),
-            );
+        let ground = lens.rect_to_world(Rect::at(Vec2::default(), SIZE).grown(1.0));
+        let drawing = stage.read(|board| Drawing::miniature(&board.scene, ground));
+        painters.update_value(|(kept, shown)| {
+            let _ = holder.append_child(&shown.canvas);
+            draw(kept, None, &drawing, lens, stage.theme());
         });
     };
     Effect::new(move |waiting: Option<Option<TimeoutHandle>>| {
@@ -57,14 +52,17 @@ pub fn Minimap(stage: Stage) -> impl IntoView {
     };
     let is_hidden =
         Memo::new(move |_| !is_wanted.get() || bounds.get().is_none_or(|all| seen().encloses(all)));
+    // In whole pixels, so that a small pan does not repaint it.
     let frame = Memo::new(move |_| {
-        let shown = lens()
-            .filter(|_| !is_hidden.get())
-            .map(|lens| lens.rect_to_screen(seen()))
-            .unwrap_or_default();
-        (shown.min.rounded_to(1.0), shown.size().rounded_to(1.0))
+        let shown = lens().filter(|_| !is_hidden.get())?.rect_to_screen(seen());
+        let size = vec2(shown.size().x.max(LEAST_FRAME), shown.size().y.max(LEAST_FRAME));
+        Some(Rect::at(shown.min.rounded_to(1.0), size.rounded_to(1.0)).grown(-0.5))
     });
-    let size = Memo::new(move |_| frame.get().1);
+    Effect::new(move || {
+        let (Some(lens), Some(frame)) = (lens(), frame.get()) else { return };
+        let frame = Drawing::frame(lens.rect_to_world(frame), lens.zoom);
+        painters.update_value(|(kept, shown)| draw(shown, Some(kept), &frame, lens, stage.theme()));
+    });
     let steer = move |event: PointerEvent| {
         let (Some(lens), Some(holder)) = (untrack(lens), holder.get_untracked()) else { return };
         if event.buttons() == 1 {
@@ -74,12 +72,26 @@ pub fn Minimap(stage: Stage) -> impl IntoView {
         }
     };
     view! {
-        <div class="canvas-minimap" aria-hidden="true" hidden=is_hidden node_ref=holder on:pointerdown=steer on:pointermove=steer>
-            <div
-                style:transform=move || frame.with(|(at, _)| format!("translate({}px,{}px)", at.x, at.y))
-                style:width=move || format!("{}px", size.get().x)
-                style:height=move || format!("{}px", size.get().y)
-            />
-        </div>
+        <div
+            class="canvas-minimap"
+            aria-hidden="true"
+            hidden=is_hidden
+            node_ref=holder
+            on:pointerdown=steer
+            on:pointermove=steer
+        />
     }
+}
+
+fn draw(
+    painter: &mut Painter,
+    ground: Option<&Painter>,
+    drawing: &Drawing,
+    lens: Camera,
+    theme: Theme,
+) {
+    let density = window().device_pixel_ratio();
+    painter.resize(SIZE * density);
+    ground.inspect(|ground| painter.copy(ground, painter.pixels()));
+    painter.paint(drawing, painter.pixels(), lens.offset * -density, lens.zoom * density, theme);
 }

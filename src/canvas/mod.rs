@@ -27,6 +27,7 @@ use wasm_bindgen::prelude::*;
 use web_sys::{Element, KeyboardEvent, ResizeObserver};
 
 use crate::editor::Editor;
+use crate::import::SUGGEST;
 use bar::Bar;
 use menu::Popup;
 use minimap::Minimap;
@@ -40,7 +41,7 @@ const INSTRUCTIONS: &str = "H, L and S add a hub, link and satellite. Control an
 
 /// Boxes that another panel points out, each with a colour and a word.
 #[derive(Clone, Copy, Default)]
-pub struct Marks(pub RwSignal<Vec<(Id, Ink, &'static str)>>);
+pub struct Marks(pub RwSignal<Vec<(Id, Ink, String)>>);
 
 #[component]
 pub fn Canvas() -> impl IntoView {
@@ -54,6 +55,7 @@ pub fn Canvas() -> impl IntoView {
         if let Some(element) = stage.element.get() {
             stage.listen(&element);
             watch_size(stage, &element);
+            watch_density(stage);
             expose_boxes(stage, &element);
         }
     });
@@ -114,7 +116,14 @@ fn Blank(stage: Stage) -> impl IntoView {
         stage.redrawn.track();
         stage.read(|board| board.scene.nodes.is_empty()) && stage.held.get().is_none()
     });
+    let can_suggest = Memo::new(move |_| {
+        stage.view.read().diagram == 0 && stage.editor.model().tables().next().is_some()
+    });
     let advice = move || match stage.view.read().diagram {
+        _ if can_suggest.get() => (
+            "Turn your tables into a vault",
+            "Drag a key column here from Sources to make a hub, or start from a suggestion.",
+        ),
         0 => (
             "Start with a hub",
             "A hub is a thing that the business names, such as a customer. Drag one here from below, or press H.",
@@ -128,6 +137,9 @@ fn Blank(stage: Stage) -> impl IntoView {
         <div class="empty canvas-blank" hidden=move || !is_blank.get()>
             <strong>{move || advice().0}</strong>
             <p>{move || advice().1}</p>
+            <Show when=move || can_suggest.get() && is_blank.get()>
+                <button class="primary" on:click=move |_| stage.editor.run(SUGGEST)>{SUGGEST}</button>
+            </Show>
         </div>
     }
 }
@@ -138,6 +150,19 @@ fn watch_size(stage: Stage, element: &Element) {
     observer.observe(element);
     let held = StoredValue::new_local((observer, measure));
     on_cleanup(move || _ = held.try_with_value(|(observer, _)| observer.disconnect()));
+}
+
+/// A window that moves to a screen of another density keeps its size, but must be painted again.
+fn watch_density(stage: Stage) {
+    let query = format!("(resolution: {}dppx)", window().device_pixel_ratio());
+    let Ok(Some(density)) = window().match_media(&query) else { return };
+    let repaint = move |_: &web_sys::Event| {
+        if !stage.element.is_disposed() {
+            untrack(|| stage.measure());
+            watch_density(stage);
+        }
+    };
+    gloo::events::EventListener::once(&density, "change", repaint).forget();
 }
 
 /// Painted boxes are no elements, so scripts and tests ask `stage.boxOf(kind, name)` where one is.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use vaultwright_diagram::draw::{
     Anchor, DASHES, FONT, ICON_STROKE, Ink, Mark, Shape, Step, Stroke, Text, Theme,
 };
-use vaultwright_diagram::{Drawing, Rect, Vec2, icon};
+use vaultwright_diagram::{Drawing, Rect, Vec2, icon, vec2};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, Path2d};
 
@@ -13,6 +13,7 @@ pub struct Painter {
     pub canvas: HtmlCanvasElement,
     context: CanvasRenderingContext2d,
     icons: HashMap<&'static str, Path2d>,
+    on_screen: Option<(Vec2, f64)>,
 }
 
 /// What the context is set to. Setting it again would cost a call and a parse for each mark.
@@ -25,14 +26,14 @@ struct Pen {
 }
 
 impl Painter {
-    pub fn new(is_opaque: bool) -> Self {
+    pub fn new() -> Self {
         let element = gloo::utils::document().create_element("canvas").expect("a valid tag");
         let canvas: HtmlCanvasElement = element.unchecked_into();
         let options = web_sys::ContextAttributes2d::new();
-        options.set_alpha(!is_opaque);
+        options.set_alpha(false);
         let context = canvas.get_context_with_context_options("2d", &options).ok().flatten();
         let context = context.expect("a new canvas has a 2D context").unchecked_into();
-        Self { canvas, context, icons: HashMap::new() }
+        Self { canvas, context, icons: HashMap::new(), on_screen: None }
     }
 
     /// In pixels of the device. A new size clears it.
@@ -44,12 +45,34 @@ impl Painter {
         }
     }
 
-    /// Moves all that is painted by whole pixels.
-    pub fn scroll(&self, by: Vec2) {
-        let _ = self.context.draw_image_with_html_canvas_element(&self.canvas, by.x, by.y);
+    /// In pixels of the page, each of which is `density` of its own, so that nothing blurs.
+    pub fn resize_on_screen(&mut self, size: Vec2, density: f64) {
+        if self.on_screen.replace((size, density)) != Some((size, density)) {
+            let pixels = vec2((size.x * density).ceil(), (size.y * density).ceil());
+            self.resize(pixels);
+            let style = format!("width:{}px;height:{}px", pixels.x / density, pixels.y / density);
+            self.canvas.style().set_css_text(&style);
+        }
     }
 
-    /// Paints `pixels` anew. The diagram is magnified by `scale`, and then `origin` is at the corner.
+    /// Copies a whole bitmap, which may be this one, onto those pixels.
+    pub fn copy(&self, from: &Self, to: Rect) {
+        let (Vec2 { x, y }, size) = (to.min, to.size());
+        let _ = self.context.draw_image_with_html_canvas_element_and_dw_and_dh(
+            &from.canvas,
+            x,
+            y,
+            size.x,
+            size.y,
+        );
+    }
+
+    /// All of its pixels.
+    pub fn pixels(&self) -> Rect {
+        Rect::at(Vec2::default(), vec2(self.canvas.width().into(), self.canvas.height().into()))
+    }
+
+    /// Paints within `pixels`. The diagram is magnified by `scale`, and then `origin` is at the corner.
     pub fn paint(
         &mut self,
         drawing: &Drawing,
@@ -64,7 +87,6 @@ impl Painter {
         context.begin_path();
         context.rect(corner.x, corner.y, size.x, size.y);
         context.clip();
-        context.clear_rect(corner.x, corner.y, size.x, size.y);
         let _ = context.set_transform(scale, 0.0, 0.0, scale, -origin.x, -origin.y);
         context.set_line_cap("round");
         context.set_line_join("round");

@@ -5,6 +5,7 @@ mod files;
 mod notices;
 mod samples;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -173,10 +174,12 @@ fn existing(model: &Model, ids: &[Id]) -> Vec<Id> {
     if ids.is_empty() {
         return Vec::new();
     }
-    let mut all: Vec<Id> = (model.entities().map(|entity| entity.id()))
+    let mut missing: BTreeSet<Id> = ids.iter().copied().collect();
+    let mut all = (model.names().map(|(id, ..)| id))
         .chain(model.sources.iter().map(|source| source.id))
-        .chain(model.tables().map(|(_, table)| table.id))
-        .collect();
-    all.sort();
-    ids.iter().copied().filter(|id| all.binary_search(id).is_ok()).collect()
+        .chain(model.tables().map(|(_, table)| table.id));
+    while let Some(id) = all.next().filter(|_| !missing.is_empty()) {
+        missing.remove(&id);
+    }
+    ids.iter().copied().filter(|id| !missing.contains(id)).collect()
 }

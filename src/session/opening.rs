@@ -1,5 +1,7 @@
 //! The ways into a model. Each model has its own entry in storage, so none replaces another.
 
+use std::cell::LazyCell;
+
 use leptos::{ev, prelude::*};
 use vaultwright_editing::share;
 use vaultwright_import::is_dbt_sources;
@@ -40,9 +42,9 @@ impl Incoming {
 
     /// The same model from storage, so that opening it twice makes one entry, and finds its rows.
     async fn stored_twin(&self) -> Option<Self> {
-        let text = file::write(&self.model);
+        let text = LazyCell::new(|| file::write(&self.model));
         for summary in store::list().await.ok()?.iter().filter(|it| it.name == self.model.name) {
-            let same = store::load(&summary.id).await.ok()?.filter(|record| record.text == text);
+            let same = store::load(&summary.id).await.ok()?.filter(|record| record.text == *text);
             let twin = same.and_then(|record| Self::stored(record).ok()).filter(|twin| {
                 self.samples.is_empty() || sizes(&twin.samples).eq(sizes(&self.samples))
             });

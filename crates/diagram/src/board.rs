@@ -22,7 +22,7 @@ pub struct Board {
     pub chosen_edge: Option<Connection>,
     pub hover: Hit,
     /// Boxes that another panel points out, each with a colour and a word.
-    pub tags: Vec<(Id, Ink, &'static str)>,
+    pub tags: Vec<(Id, Ink, String)>,
     pub(crate) gesture: Gesture,
 }
 

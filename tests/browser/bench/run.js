@@ -144,12 +144,6 @@ async function compare(size) {
     const svg = size >= 2000 && (await exported(page));
     const first = await locate();
     await handle(page, "Vaultwright", job, locate);
-    if (view === "zoomed in") {
-      await page.locator(".inspector").getByLabel("Description").first().focus();
-      await time(page, "Vaultwright", `keystroke in a description, ${size}`, STEPS, () => type(page));
-      await page.locator(".inspector").getByLabel("Name", { exact: true }).first().focus();
-      await time(page, "Vaultwright", `keystroke in a name, ${size}`, STEPS, () => type(page));
-    }
     await page.close();
 
     const zoom = first.width / BOX_WIDTH;
@@ -185,14 +179,6 @@ async function exported(page) {
   await page.keyboard.type("as SVG");
   const [download] = await Promise.all([page.waitForEvent("download"), page.keyboard.press("Enter")]);
   return readFile(await download.path(), "utf8");
-}
-
-/** @param {Page} page */
-async function type(page) {
-  for (let step = 0; step < STEPS; step++) {
-    await page.keyboard.press("x");
-    await frame(page);
-  }
 }
 
 try {

@@ -164,10 +164,22 @@ impl Drawing {
         }
     }
 
-    /// Only the boxes, as blocks.
-    pub fn miniature(scene: &Scene) -> Self {
+    /// Only the boxes, as blocks on a plain `ground`.
+    pub fn miniature(scene: &Scene, ground: Rect) -> Self {
         let mut drawing = Self::new(FAR / 2.0);
+        drawing.add(Mark::Fill(Shape::Rect(ground, 0.0), Ink::Surface));
         scene.nodes.iter().for_each(|node| drawing.node(node, node.rect));
+        drawing
+    }
+
+    /// Marks an area, as a marquee does.
+    pub fn frame(area: Rect, zoom: f64) -> Self {
+        let mut drawing = Self::new(zoom);
+        drawing.outlined(
+            Shape::Rect(area, 0.0),
+            Ink::AccentWash,
+            Stroke::solid(Ink::Accent, 1.0 / zoom),
+        );
         drawing
     }
 

@@ -6,7 +6,7 @@ use crate::gesture::{Carried, Gesture, Moving};
 use crate::hit::{HANDLE_RADIUS, Hit};
 use crate::notation::Corners;
 use crate::route::{Lane, direct, port, route};
-use crate::{Board, Card, Cargo, Node, Rect, Scene, Tie, icon, text, vec2};
+use crate::{Board, Card, Cargo, Node, OVERHANG, Rect, Scene, Tie, icon, text, vec2};
 
 /// The dots of the background are at least this far apart on the screen.
 const DOT_SPACING: f64 = 28.0;
@@ -34,11 +34,12 @@ impl Board {
 
     pub fn overlay(&self) -> Drawing {
         let mut drawing = Drawing::new(self.camera.zoom);
-        let seen = self.seen().grown(self.seen().size().x / 2.0);
-        for &(id, ink, word) in
+        let seen = self.seen().grown(OVERHANG);
+        for &(id, ink, ref word) in
             self.tags.iter().filter(|tag| self.lifted().is_none_or(|ids| !ids.contains(&tag.0)))
         {
             if let Some(node) = self.scene.node(id).filter(|node| node.rect.touches(seen)) {
+                drawing.ring(node, node.rect, ink);
                 drawing.tag(node, ink, word);
             }
         }
@@ -59,16 +60,15 @@ impl Board {
         let selected = self.selection.iter().filter_map(|id| self.scene.node(*id));
         for node in selected.filter(|node| node.rect.touches(seen) && self.chosen_edge.is_none()) {
             drawing.ring(node, node.rect, Ink::Accent);
+            // The ring would strike the word through.
+            if let Some((_, ink, word)) = self.tags.iter().find(|tag| tag.0 == node.id) {
+                drawing.tag(node, *ink, word);
+            }
         }
         match &self.gesture {
             Gesture::Idle | Gesture::Pressed { .. } => drawing.hover(self),
             Gesture::Marquee { from, to, .. } => {
-                let stroke = Stroke::solid(Ink::Accent, drawing.pixels(1.0));
-                drawing.outlined(
-                    Shape::Rect(Rect::between(*from, *to), 0.0),
-                    Ink::AccentWash,
-                    stroke,
-                );
+                drawing.marks.extend(Drawing::frame(Rect::between(*from, *to), drawing.zoom).marks);
             }
             Gesture::Carrying(carried) => drawing.carried(&self.scene, carried),
             Gesture::Moving(_) | Gesture::Panning { .. } => {}
@@ -94,8 +94,7 @@ impl Drawing {
         }
     }
 
-    fn tag(&mut self, node: &Node, ink: Ink, word: &'static str) {
-        self.ring(node, node.rect, ink);
+    fn tag(&mut self, node: &Node, ink: Ink, word: &str) {
         if self.zoom >= FAR {
             let size = self.pixels(9.0).max(11.0);
             let room = text::width(word, size) + size;
