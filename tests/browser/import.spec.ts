@@ -1,5 +1,6 @@
 import type { Locator, Page } from "@playwright/test";
-import { dropFile, expect, fromFileMenu, modelText, startEmpty, test } from "./fixture";
+import { dropFile, dropFiles, expect, fromFileMenu, modelText, startEmpty, test } from "./fixture";
+import { add, on, spot } from "./stage";
 
 const DUMP = `CREATE TABLE shop.customers (
   id serial PRIMARY KEY, customer_no text NOT NULL UNIQUE, segment text, email text, spot geometry);
@@ -107,4 +108,44 @@ test("a column dragged onto the canvas becomes a hub's key", async ({ page }) =>
   await source(page, /^orders 0 of 3/).click();
   await source(page, /order_no/).dragTo(page.locator(".canvas-stage"));
   await expect(source(page, /^orders 1 of 3/)).toBeVisible();
+});
+
+async function expectRows(page: Page, table: string, cell: string): Promise<void> {
+  await page.getByRole("tab", { name: /^Rows/ }).click();
+  await page.getByRole("combobox", { name: "Table" }).selectOption(table);
+  const grid = page.getByRole("region", { name: "Rows and their digests" });
+  await expect(grid.getByRole("cell", { name: cell, exact: true })).toBeVisible();
+}
+
+test("files of rows that are dropped together can be imported at once, and keep their rows", async ({ page }) => {
+  await startEmpty(page);
+  await dropFiles(page, { "boats.csv": "boat_id,name\n1,Tern\n", "trips.csv": "trip_id,boat_id,port\n5,1,Oban\n" });
+  await press(page, "Import all 2");
+  await press(page, "Import the sources only");
+  await page.getByRole("region", { name: "Canvas" }).getByRole("button", { name: "Suggest a vault" }).click();
+  await press(page, "Add to the model");
+  await expectRows(page, "files.boats", "Tern");
+  await expectRows(page, "files.trips", "Oban");
+});
+
+test("rows that are dropped with a dump go to its tables", async ({ page }) => {
+  await page.locator(".start").waitFor();
+  await dropFiles(page, { "Orders.csv": "order_no,customer_id,total\nA-7,1,2.5\n", "shop.sql": DUMP });
+  await press(page, "Import the sources only");
+  await expect(dialog(page)).toBeHidden();
+  await expectRows(page, "shop.orders", "A-7");
+});
+
+test("a dump is known by what it holds, whatever its file is called", async ({ page }) => {
+  await startEmpty(page);
+  await dropFile(page, "schema.txt", "-- A long preamble.\n".repeat(300) + DUMP);
+  await expect(dialog(page).getByRole("list", { name: "What was read" })).toContainText("2 tables");
+});
+
+test("a vault that joins a drawing comes into view", async ({ page }) => {
+  await startEmpty(page);
+  await add(page, "Hub", await spot(page, 0.5, 0.7), "ship");
+  await importVault(page);
+  const bottom = (await spot(page, 0, 1)).y;
+  await expect.poll(async () => (await on(page, ["hub", "customer"])).y).toBeLessThan(bottom);
 });

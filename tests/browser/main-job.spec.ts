@@ -1,10 +1,10 @@
 // From an empty canvas to a loaded vault, with the very files that the page gives.
 import { readFileSync } from "node:fs";
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 import { strFromU8, unzipSync } from "fflate";
 import { downloaded, expect, inspector, startEmpty, startExample, test } from "./fixture";
 import { newDatabase } from "./postgres";
-import { add, connect, on, spot } from "./stage";
+import { add, connect, nameIt, on, spot } from "./stage";
 
 async function drawShop(page: Page): Promise<void> {
   await startEmpty(page);
@@ -16,9 +16,9 @@ async function drawShop(page: Page): Promise<void> {
 }
 
 /** Downloads the scripts and creates their vault. `load` runs `load.sql`, and verifies the result. */
-async function install(page: Page) {
-  await page.getByRole("button", { name: "Export SQL" }).click();
-  const zip = await downloaded(page, () => page.getByRole("button", { name: "Download all as a zip" }).click());
+async function install(page: Page, press = (button: Locator): Promise<void> => button.click()) {
+  await press(page.getByRole("button", { name: "Export SQL" }));
+  const zip = await downloaded(page, () => press(page.getByRole("button", { name: "Download all as a zip" })));
   const [scripts, sql] = [unzipSync(zip), newDatabase()];
   const run = (name: string) => sql(strFromU8(scripts[name]));
   run("sources.sql");
@@ -82,6 +82,67 @@ test("the digests that the page shows for pasted rows are the ones that its scri
     expect(found.map((bytes) => bytes.slice(2).toUpperCase()).sort(), name).toEqual([...shown].sort());
   }
   expect(sql("SELECT count(*) FROM vault.sat_profile_current")).toEqual(["2"]);
+});
+
+/** Presses Tab, or Shift+Tab, until the control has the focus. */
+async function tabTo(control: Locator): Promise<void> {
+  for (let presses = 0; presses < 60; presses++) {
+    const key = await control.evaluate((it) => {
+      if (it === document.activeElement) return null;
+      const isAhead = (document.activeElement?.compareDocumentPosition(it) ?? 0) & Node.DOCUMENT_POSITION_FOLLOWING;
+      return isAhead ? "Tab" : "Shift+Tab";
+    });
+    if (!key) return;
+    await control.page().keyboard.press(key);
+  }
+  await expect(control).toBeFocused();
+}
+
+test("the main job can be done by keyboard alone", async ({ page, context }) => {
+  const { keyboard } = page;
+  const press = async (button: Locator): Promise<void> => {
+    await tabTo(button);
+    await keyboard.press("Enter");
+  };
+  const draw = async (key: string, name: string): Promise<void> => {
+    await keyboard.press(key);
+    await nameIt(page, name);
+  };
+  const find = async (key: string, words: string): Promise<void> => {
+    await keyboard.press(key);
+    await expect(page.getByRole("dialog").getByRole("combobox")).toBeFocused();
+    await keyboard.type(words);
+    await keyboard.press("Enter");
+  };
+  const feed = async (entity: string, label: string): Promise<void> => {
+    await find("ControlOrMeta+k", entity);
+    await tabTo(inspector(page).getByLabel(label));
+    await keyboard.press("s");
+  };
+
+  await press(page.getByRole("button", { name: /^Start an empty model/ }));
+  await page.locator(".workspace").waitFor();
+  await draw("h", "customer");
+  await draw("s", "profile");
+  await draw("h", "order");
+  await find("c", "customer");
+  await nameIt(page, "purchase");
+
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.evaluate((rows) => navigator.clipboard.writeText(rows), ROWS);
+  await keyboard.press("ControlOrMeta+v");
+  await expect(page.getByRole("dialog").getByLabel("Table", { exact: true })).toBeFocused();
+  await keyboard.type("orders\n");
+  await feed("purchase", "Load from a table");
+  await feed("profile", "Loaded from");
+  await press(inspector(page).getByRole("button", { name: "Remove attribute 2" }));
+
+  const { sql, load } = await install(page, press);
+  sql(`COPY source.orders FROM STDIN (FORMAT csv, DELIMITER E'\\t', HEADER);\n${ROWS}\n\\.\n`);
+  load();
+  const bought = `SELECT order_key, company FROM vault.link_purchase JOIN vault.hub_order USING (hk_order)
+    JOIN vault.sat_profile_current USING (hk_customer) ORDER BY 1`;
+  expect(sql(bought)).toEqual(["00017|Café Åre", "00018|Café Åre", "00019|Books ~ More"]);
 });
 
 test("a vault that is only drawn loads too", async ({ page }) => {

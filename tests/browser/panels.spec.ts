@@ -83,6 +83,7 @@ test("the text and the rest stay in step, and a text with a fault changes nothin
   await expect(text).toHaveValue(/name: order_facts/);
   await text.fill("format: 1\nhubs: 7\n");
   await expect(page.getByRole("alert")).toContainText("Line 2");
+  await expect(page.getByRole("banner")).toContainText("Your typing is not kept yet");
   await page.getByRole("tab", { name: "SQL" }).click();
   await page.getByRole("tab", { name: "Text" }).click();
   await expect(text).toHaveValue("format: 1\nhubs: 7\n");
