@@ -13,6 +13,9 @@ use web_sys::Blob;
 use crate::editor::{Command, DockTab, Editor, Samples, download};
 use crate::jobs::{Latest, Progress, ask, ask_with};
 
+/// So many can still be read when all are in view.
+const FEW_BOXES: usize = 20;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum View {
     Deliveries,
@@ -143,10 +146,15 @@ impl Rehearsal {
         // A query that is still running would keep the engine from this.
         if self.result.is_running.get() {
             self.result.stop(None);
+            self.asked.set(None);
             stop_engine();
         }
         let (model, samples) = (self.model_text(), self.editor.samples.get());
         let entities = self.editor.model().entities().map(|entity| entity.id()).collect();
+        // The tab takes room from the canvas, where the gains are about to show.
+        if self.played.read().is_none() && self.editor.model().entities().count() <= FEW_BOXES {
+            self.editor.run("Zoom to fit");
+        }
         self.steps.set(Vec::new());
         self.played.set(Some(Played { model: model.clone(), samples, entities }));
         self.start(Rehearse::All(model, delivered), blobs, move |count| {

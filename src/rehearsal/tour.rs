@@ -82,13 +82,11 @@ fn go_to(rehearsal: Rehearsal, stop: usize) {
     rehearsal.tour.set((stop < STOPS.len()).then_some(stop));
     let Some((step, place, _)) = STOPS.get(stop) else { return };
     rehearsal.step.set(*step);
+    let model = rehearsal.editor.model();
+    let named = model.entities().filter(|entity| matches!(*place, Place::Entity(name) | Place::Key(name, _) if entity.name() == name));
+    rehearsal.editor.select(named.map(|entity| entity.id()).take(1).collect());
     let view = match *place {
-        Place::Entity(name) => {
-            let model = rehearsal.editor.model();
-            let named = model.entities().filter(|entity| entity.name() == name);
-            rehearsal.editor.select(named.map(|entity| entity.id()).take(1).collect());
-            View::Vault
-        }
+        Place::Entity(_) => View::Vault,
         Place::Row(table, row) => {
             rehearsal.table.set(table.into());
             rehearsal.row.set(Some(row));

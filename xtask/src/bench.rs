@@ -15,6 +15,8 @@ pub enum Benchmark {
     Canvas,
     /// Hash a million rows in Chromium, beside Papa Parse with hash-wasm
     Hashing,
+    /// Rehearse Northwind in the page
+    Rehearsal,
     /// Write all scripts for 100 to 20,000 entities, beside `dbt compile`
     Generate,
 }
@@ -31,6 +33,10 @@ impl Benchmark {
             Self::Canvas => crate::verify::in_browser("npm start --prefix bench --")?,
             Self::Keystroke => {
                 crate::verify::in_browser("npm test -- --config keystroke.config.ts")?
+            }
+            Self::Rehearsal => {
+                run(&mut line("cargo build --package vaultwright-cli")?)?;
+                crate::verify::in_browser("npm test -- --config rehearsal.config.ts")?
             }
             Self::Loads => line("cargo bench --package vaultwright-sql --bench loads --")?,
             Self::Check => line("cargo bench --package vaultwright-rules --bench check --")?,

@@ -1,18 +1,19 @@
 //! Where a source row went, as the vault's own tables tell it.
 
 use serde::{Deserialize, Serialize};
-use vaultwright_model::{KeyMode, SatelliteKind, Slot};
+use vaultwright_model::{Delivers, KeyMode, SatelliteKind, Slot};
 use vaultwright_plan::{KeyIx, Parent, Role, Satellite, Stage, Table};
 
 use crate::engine::{at, is_delivered, literal, name_of, text};
 use crate::steps::timestamp;
 use crate::{Engine, Fault, Rehearsal};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The most notable first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Outcome {
+    SetAside,
     Added,
     Unchanged,
-    SetAside,
 }
 
 /// What one table made of a row.
@@ -27,13 +28,13 @@ pub struct Fate {
 type Case = (String, Outcome, &'static str);
 
 const REASONS: [(&str, &str); 5] = [
-    ("missing_key", "Set aside: its key is empty."),
-    ("unresolved_key", "Set aside: the look-up found no business key for its id, or two."),
-    ("missing_order", "Set aside: it has no value that puts it in order."),
-    ("bad_value", "Set aside: a computed column's text does not convert."),
+    ("missing_key", "Its key is empty."),
+    ("unresolved_key", "The look-up found no business key for its id, or two."),
+    ("missing_order", "It has no value that puts it in order."),
+    ("bad_value", "A computed column's text does not convert."),
     (
         "conflict",
-        "Set aside: it conflicts with another row for the same key, and nothing says which is later.",
+        "It conflicts with another row for the same key, and nothing says which is later.",
     ),
 ];
 
@@ -95,6 +96,7 @@ impl<E: Engine> Rehearsal<E> {
             let table = format!("{}{role}", table.object.name);
             fates.push(Fate { table, outcome: *outcome, why: (*why).into() });
         }
+        fates.sort_by_key(|fate| fate.outcome);
         Ok(fates)
     }
 }
@@ -206,10 +208,15 @@ impl<E> Tracer<'_, E> {
             cases.push((format!("{added} AND {is_late}"), Added, why));
         }
         let [first, changed, same] = match satellite.kind {
+            SatelliteKind::Plain if satellite.delivers == Some(Delivers::Sets) => [
+                "A member of its key's first set.",
+                "Its key's set differs from the one before, so all members are stored again.",
+                "It is in the set that held already.",
+            ],
             SatelliteKind::Plain => [
                 "The first version for its key.",
                 "A new version: it differs from the one before.",
-                "Its values are those of the version that held already.",
+                "All that is compared is as in the version that held already.",
             ],
             SatelliteKind::Effectivity => [
                 "The relationship starts.",
