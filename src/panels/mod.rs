@@ -7,7 +7,7 @@ mod outline;
 mod sql;
 mod text;
 
-pub use export::ExportDialog;
+pub use export::{ExportDialog, zipped};
 pub use findings::{FindingCounts, Findings};
 pub use grid::AttributeGrid;
 pub use outline::Outline;
