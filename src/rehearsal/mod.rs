@@ -174,7 +174,7 @@ fn mark_boxes(rehearsal: Rehearsal, is_stale: Memo<bool>) {
                 _ => Ink::Warning,
             };
             let words = Some(parts::gained(&gain)).filter(|words| !words.is_empty())?;
-            Some((rehearsal.entity(gain.entity)?, ink, words.into()))
+            Some((rehearsal.entity(gain.entity)?, ink, words))
         };
         marks.set(rehearsal.gains().into_iter().filter_map(mark).collect());
     });
