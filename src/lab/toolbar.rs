@@ -70,7 +70,7 @@ pub fn Toolbar(lab: Lab) -> impl IntoView {
                 {view_button(View::Compare, "Compare")}
                 <span class="grow" />
                 <button class="quiet lab-recipe" title=move || format!("Hash recipe: {}", recipe().0) on:click=move |_| shows_recipe.set(true)>
-                    <Icon of=LuSettings2 /> <span class="clip"><span class="lab-recipe-name">{move || recipe().0} ", "</span> {move || recipe().1}</span>
+                    <Icon of=LuSettings2 /> <span><span class="lab-recipe-name">{move || recipe().0} ", "</span> {move || recipe().1}</span>
                 </button>
                 <IconButton of=LuCopy label="Copy the digests and rows" on:click=move |_| export(lab, true) />
                 <IconButton of=LuDownload label="Download the digests and rows" on:click=move |_| export(lab, false) />

@@ -35,6 +35,10 @@ const TOTALS: &[Setting] = &[
     ("Skip totals", |it| it.totals_are_rows = Some(false)),
     ("Keep totals", |it| it.totals_are_rows = Some(true)),
 ];
+const MISSING: &[Setting] = &[
+    ("Ask", |it| it.missing_as_null = false),
+    ("Read as NULL", |it| it.missing_as_null = true),
+];
 const DATES: &[Setting] = &[
     ("Work it out", |it| it.spelling.date_order = None),
     ("Day first", |it| it.spelling.date_order = Some(DateOrder::DayFirst)),
@@ -66,6 +70,7 @@ pub fn Choices(choice: Choice, options: Signal<Options>, set: Callback<Options>)
         Choice::DecimalMark => MARKS,
         Choice::Zone => ZONES,
         Choice::Totals => TOTALS,
+        Choice::Missing => MISSING,
         Choice::Sheet => &[],
     };
     let button = |&(label, apply): &Setting| {
@@ -108,6 +113,7 @@ pub fn ReadingForm(options: Signal<Options>, set: Callback<Options>) -> impl Int
             {select("Numbers such as 1,234", MARKS)}
             {select("Offset of a timestamptz", ZONES)}
             {select("Rows such as Total", TOTALS)}
+            {select("Columns that the rows lack", MISSING)}
             <label>
                 "Sheet of a workbook"
                 <input placeholder="Work it out" prop:value=move || options.get().sheet.unwrap_or_default() on:change=set_sheet />

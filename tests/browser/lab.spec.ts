@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Locator, Page } from "@playwright/test";
-import { downloaded, dropFile, expect, modelText, openModel, startEmpty, test } from "./fixture";
+import { downloaded, dropFile, expect, inspector, modelText, openModel, startEmpty, test } from "./fixture";
 
 const MODEL = `
 format: 1
@@ -114,7 +114,7 @@ test("a second delivery shows what is new, changed and gone", async ({ page }) =
   await openModel(page, MODEL);
   await deliver(page, "p1\tAda\t1\t\np2\tBo\t2\t\np3\tCy\t3\t\n");
   await deliver(page, "p1\tAda\t1\t\np2\tBo\t9\t\np4\tDi\t4\t\n");
-  await press(page, "Changes");
+  await press(page, "Compare");
   await expect(page.locator(".lab-changes li")).toHaveText(["p4", "p2: phone", "p3", "p1"]);
 });
 
@@ -146,4 +146,94 @@ test("a file past the limit is refused at once", async ({ page }) => {
   });
   await page.locator(".app").dispatchEvent("drop", { dataTransfer });
   await expect(page.getByText("512 MB")).toBeVisible();
+});
+
+test("another order of the columns is adopted, and a search can be stopped", async ({ page }) => {
+  await openModel(page, MODEL);
+  await deliver(page, "p1\t Ada é|~ \t\t1990-01-31\n");
+  await grid(page).locator("td.lab-output").last().click();
+  await press(page, "Mismatch");
+  const field = page.getByLabel("The digest in your warehouse");
+  await field.fill(hash("something else"));
+  await press(page, "Stop");
+  await expect(steps(page)).toContainText("The search was stopped");
+  await deliver(page, "p1\tAda\t7\t1990-01-31\n");
+  await digest(page, "Ada||7||1990-01-31").click();
+  await press(page, "Mismatch");
+  await field.fill(hash("7||Ada||1990-01-31"));
+  await page.getByRole("button", { name: "Adopt this order" }).click({ timeout: 60_000 });
+  await expect(digest(page, "7||Ada||1990-01-31")).toBeVisible();
+});
+
+test("stored rows follow a column's rename, through a reload and an undo", async ({ page }) => {
+  await openModel(page, MODEL);
+  await deliver(page, "p1\tAda\t7\t\n");
+  const rename = async (to: string): Promise<void> => {
+    await page.getByRole("tab", { name: "Sources" }).click();
+    await press(page, /^people/);
+    await inspector(page).getByLabel("Column 3 name").clear();
+    await page.keyboard.type(to);
+    await page.keyboard.press("Tab");
+    await page.getByRole("tab", { name: /^Rows/ }).click();
+    await expect(grid(page).getByRole("columnheader", { name: to })).toBeVisible();
+    await expect(digest(page, "Ada||7")).toBeVisible();
+  };
+  await rename("mobile");
+  await expect(page.getByText("Kept in this browser")).toBeVisible();
+  await page.reload();
+  await rename("cell");
+  await press(page, "Undo");
+  await expect(grid(page).getByRole("columnheader", { name: "mobile" })).toBeVisible();
+  await expect(digest(page, "Ada||7")).toBeVisible();
+});
+
+for (const file of ["worker_loader.js", "worker_bg.wasm"]) {
+  test(`when ${file} does not load, the page says so and can try again`, async ({ page, context, faults }) => {
+    await openModel(page, MODEL);
+    await context.route(`**/${file}`, (route) => route.fulfill({ status: 503 }));
+    await paste(page, `${HEADER}p1\tAda\t7\t\n`);
+    await expect(page.getByRole("alert")).toContainText("could not be loaded");
+    faults.length = 0;
+    await context.unrouteAll();
+    await press(page, "Start again");
+    await press(page, "Add rows");
+    await expect(digest(page, "Ada||7")).toBeVisible();
+  });
+}
+
+test("when the worker crashes in a job, the page says so and starts another", async ({ page, faults }) => {
+  await openModel(page, MODEL);
+  await paste(page, `${HEADER}p1\tAda\t7\t\n`);
+  await expect(page.getByLabel("Rows of")).toHaveValue("crm.people");
+  await page.workers()[0].evaluate("Uint8Array.prototype.subarray = () => { throw new RangeError('out of memory') }; 0");
+  await press(page, "Add rows");
+  await expect(page.getByRole("alert")).toContainText("stopped on a fault");
+  faults.length = 0;
+  await press(page, "Start again");
+  await expect(digest(page, "Ada||7")).toBeVisible();
+});
+
+test("the toolbar shows long names of a table and a delivery in full", async ({ page }) => {
+  await openModel(page, MODEL.replaceAll("people", "people_and_contacts"));
+  await dropFile(page, "people_2024_01.csv", `${HEADER}p1\tAda\t1\t\np1\tAda\t2\t\n`);
+  await press(page, "Add rows");
+  await expect(page.getByRole("button", { name: "Checks 1" })).toBeVisible();
+  const lacking = await page.locator(".lab-toolbar select").evaluateAll((choosers) =>
+    choosers.map((chooser) => {
+      const shown = chooser.clientWidth;
+      chooser.style.flex = "none";
+      return chooser.clientWidth - shown;
+    }),
+  );
+  expect(lacking).toEqual([0, 0]);
+  await expect(page.getByRole("button", { name: "Add rows from a file" })).toBeInViewport({ ratio: 1 });
+});
+
+test("a column that the rows lack can be read as NULL", async ({ page }) => {
+  await openModel(page, MODEL);
+  await paste(page, "person_no\tname\tborn\np1\tAda\t1990-01-31\n");
+  await press(page, "Add rows");
+  await expect(page.getByRole("alert")).toContainText("the header lacks `phone`");
+  await press(page, "Read as NULL");
+  await expect(digest(page, "Ada||^^||1990-01-31")).toBeVisible();
 });

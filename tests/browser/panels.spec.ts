@@ -64,7 +64,7 @@ test("the grid edits a column of attributes by keyboard, and many at once", asyn
   await page.getByLabel("Tick all").check();
   await page.getByLabel("Change the ticked attributes").selectOption("Mark as personal");
   const text = await modelText(page);
-  expect(text).toContain("{name: town, column: city, personal: true}");
+  expect(text).toContain("{name: town, column: city, was: city, personal: true}");
   expect(text.match(/personal: true/g)).toHaveLength(3);
 });
 

@@ -39,6 +39,9 @@ pub struct Arguments {
     /// What to do with a row such as "Total,,1234"
     #[arg(long)]
     totals: Option<Totals>,
+    /// Read a column that the header lacks as NULL
+    #[arg(long)]
+    missing_as_null: bool,
     /// How to read 03/04/2024
     #[arg(long)]
     dates: Option<Dates>,
@@ -78,6 +81,7 @@ impl Arguments {
             header_line: self.header,
             sheet: self.sheet.clone(),
             totals_are_rows: self.totals.map(|totals| totals == Totals::Keep),
+            missing_as_null: self.missing_as_null,
             renamed: Vec::new(),
             spelling: Spelling {
                 date_order: self.dates.map(|dates| match dates {
@@ -203,6 +207,7 @@ fn unreadable(path: &Path, error: &ReadError) -> Failure {
         Choice::Encoding => "; state it with --encoding",
         Choice::Header => "; give the header's line with --header, or --header 0 for none",
         Choice::Sheet => "; choose with --sheet",
+        Choice::Missing => "; to read what it lacks as NULL, add --missing-as-null",
         Choice::Totals => "; choose with --totals skip or --totals keep",
         Choice::DateOrder => "; choose with --dates day-first or --dates month-first",
         Choice::DecimalMark => "; choose with --decimal point or --decimal comma",

@@ -19,6 +19,7 @@ pub enum Choice {
     Header,
     Sheet,
     Totals,
+    Missing,
     DateOrder,
     DecimalMark,
     Zone,

@@ -29,6 +29,7 @@ pub struct Layout {
     pub renamed: Vec<(Name, Name)>,
     /// Each name that the header repeats, with the later column, which got another name.
     pub(crate) repeated: Vec<(Name, usize)>,
+    pub(crate) missing_as_null: bool,
     pub(crate) syntax: Syntax,
     /// Rows end with a separator that the header lacks.
     pub(crate) trailing_separator: bool,
@@ -111,6 +112,7 @@ impl Layout {
             names,
             renamed,
             repeated,
+            missing_as_null: options.missing_as_null,
             sheet: None,
             sheets: Vec::new(),
             header_line: has_header.then_some(start.line),

@@ -15,6 +15,8 @@ pub struct Options {
     pub sheet: Option<String>,
     /// Whether a row that reads as a spreadsheet's total is a row of the table.
     pub totals_are_rows: Option<bool>,
+    /// A column that the header lacks is NULL, even if a load reads it.
+    pub missing_as_null: bool,
     pub spelling: Spelling,
     /// The columns that were renamed since the rows came: each one's name then, and now.
     pub renamed: Vec<(Name, Name)>,

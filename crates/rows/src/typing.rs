@@ -75,12 +75,16 @@ impl Typing {
         };
         let missing = (0..columns.len()).filter(|&at| cells[at].is_none() && needed(at));
         let missing: Vec<&str> = missing.map(|at| columns[at].name.as_str()).collect();
-        if !missing.is_empty() {
+        let none_found = cells.iter().all(Option::is_none);
+        if !missing.is_empty() && (none_found || !layout.missing_as_null) {
             let cause =
                 format!("the header lacks {}; it has {}", list(&missing), list(&layout.names));
             let error = ReadError { line: layout.header_line, ..ReadError::new(cause) };
-            let none_found = cells.iter().all(Option::is_none);
-            return Err(if none_found { error.settled_by(Choice::Header) } else { error });
+            return Err(error.settled_by(if none_found {
+                Choice::Header
+            } else {
+                Choice::Missing
+            }));
         }
         let fields = columns.iter().zip(cells);
         let fields = fields.map(|(column, cell)| Field {
