@@ -172,6 +172,11 @@ impl StageLayout {
         self.keys[key].as_deref().expect("every key that is loaded has a column")
     }
 
+    /// In a full feed, 1 where that look-up knows the id, but no longer its one value.
+    pub fn lost(column: ColumnIx) -> String {
+        format!("dv_lost_{}", column + 1)
+    }
+
     /// 1 where that conversion or look-up failed.
     pub fn failure(column: ColumnIx) -> String {
         format!("dv_failed_{}", column + 1)

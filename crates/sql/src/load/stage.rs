@@ -110,7 +110,9 @@ impl<'a> Batch<'_, 'a> {
             let found = Select::from(with_id.aliased("b")).keep("b", &rows.columns);
             let found = self.remembered(&writer.plan.lookups[*lookup]).join(steps, found, &with_id);
             let failed = flag("b.dv_id IS NOT NULL AND s.dv_value IS NULL");
-            let found = found.column(&self.layout.columns[index], "s.dv_value");
+            let lost = flag("s.dv_loaded IS NOT NULL AND s.dv_value IS NULL");
+            let lost = self.stage.is_full.then(|| (StageLayout::lost(index), lost));
+            let found = found.column(&self.layout.columns[index], "s.dv_value").columns(lost);
             rows = steps.add("looked_up", found.column(StageLayout::failure(index), failed));
         }
         let keys = self.layout.keys.iter().enumerate().filter_map(|(key, name)| {

@@ -259,3 +259,37 @@ satellites: [{name: chain, link: chain, attributes: [{name: since, type: date}]}
         assert_eq!(vault.rows("select since from vault.sat_chain_current"), ["2020-02-29"]);
     });
 }
+
+#[test]
+fn a_snapshot_with_an_id_that_lost_its_key_ends_nothing() {
+    for batches in ["", "batch_column: day,"] {
+        let model = format!(
+            "
+sources:
+  - name: s
+    tables:
+      - {{name: codes, columns: [{{name: id}}, {{name: sku}}]}}
+      - {{name: stock, feed: full, {batches} columns: [{{name: id}}, {{name: day, type: integer}}]}}
+hubs: [{{name: h, key: [sku], from: [{{table: s.stock, key: [{{lookup: s.codes, match: {{id: id}}, take: sku}}]}}]}}]
+satellites: [{{name: x, hub: h, from: s.stock, kind: status}}]"
+        );
+        on_each_engine(&model, |vault| {
+            let present =
+                || vault.rows("select sku from vault.sat_x_current join vault.hub_h using (hk_h)");
+            vault.load(&[
+                ("s.codes", "('1', 'A'), ('2', 'B'), ('3', 'C')"),
+                ("s.stock", "('1', 1), ('2', 1), ('3', 1)"),
+            ]);
+            vault.load(&[
+                ("s.codes", "('2', 'B'), ('2', 'other')"),
+                ("s.stock", "('1', 2), ('2', 2)"),
+            ]);
+            assert_eq!(present(), ["A", "B", "C"]);
+            vault.load(&[
+                ("s.codes", "('2', 'B')"),
+                ("s.stock", "('1', 3), ('2', 3), ('never known', 3)"),
+            ]);
+            assert_eq!(present(), ["A", "B"]);
+        });
+    }
+}

@@ -7,10 +7,10 @@ mod snapshots;
 mod timeline;
 
 use vaultwright_model::{SatelliteKind, Slot};
-use vaultwright_plan::{Column, Role, Satellite, Stored, Table};
+use vaultwright_plan::{Column, Origin, Role, Satellite, Stored, Table};
 
 use super::batch::{APPLIED, Batch, Fault, SOURCE, free_of, origin_column, origin_order};
-use super::layout::point;
+use super::layout::{StageLayout, point};
 use crate::dialect::{Parameter, Value};
 use crate::digest::Named;
 use crate::query::{
@@ -418,6 +418,19 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
     fn is_delivered(&self, alias: &str, names: &[String]) -> String {
         let placed = self.placed().filters(self.is_at(alias, names));
         exists(&placed.from[0], &placed.filters)
+    }
+
+    /// A condition: no row of the snapshot has an id that lost its key. Such a row may be that of
+    /// any key which seems absent, so that snapshot ends none.
+    fn names_every_key(&self, alias: &str) -> Option<String> {
+        let stage = self.batch.stage;
+        let columns = stage.key_columns(point(self.satellite).0).into_iter();
+        let lookups =
+            columns.filter(|it| matches!(stage.columns[*it].origin, Origin::Lookup { .. }));
+        let lost: Vec<String> =
+            lookups.map(|it| format!("b.{} = 1", StageLayout::lost(it))).collect();
+        let conditions = [vec![any_of(&lost)], self.is_at(alias, &self.shape.order())].concat();
+        (!lost.is_empty()).then(|| not_exists(&self.staged().from[0], &conditions))
     }
 
     /// `is_cut_short` compares the keys that a full feed would end with those that were active.

@@ -133,8 +133,9 @@ impl<'a> SatelliteLoad<'_, 'a> {
         let placed = self.placed();
         let same = format!("{} = {}", self.staged_point()[0].1, self.shape.at(role));
         let lacks_it = not_exists(&placed.from[0], &[&placed.filters[..], &[same]].concat());
-        let conditions =
-            [self.shape.is_real(), vec![self.is_delivered("", &[]), lacks_it]].concat();
+        let mut conditions = self.shape.is_real();
+        conditions.extend([self.is_delivered("", &[]), lacks_it]);
+        conditions.extend(self.names_every_key(""));
         let mut steps = Steps::default();
         let absent = self.active_among(&mut steps, conditions);
         let absent = block.work(

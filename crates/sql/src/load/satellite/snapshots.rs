@@ -28,7 +28,8 @@ impl<'a> SatelliteLoad<'_, 'a> {
         let batches = steps.add("batches", self.delivered_batches());
         let expected = steps.add("expected", self.each_at_each(&subjects, &batches));
         let absent = (expected.select("e").column(STATE, self.no_point_state()))
-            .filter(format!("NOT {}", self.is_delivered("e", &point)));
+            .filter(format!("NOT {}", self.is_delivered("e", &point)))
+            .filters(self.names_every_key("e"));
         let carried = self.later_states(&mut steps, seen, [&known, &subjects, &batches]);
 
         let old = |rel: &Rel| {

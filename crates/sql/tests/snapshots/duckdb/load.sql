@@ -70,6 +70,19 @@ FROM dv_run r;
 
 -- ==== Stage crm.customers ====
 
+-- Never read a time in the connection's time zone.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (
+    SELECT 1
+    FROM crm.customers s
+    WHERE (typeof(s.customer_no) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.company) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.city) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.tier) = 'TIMESTAMP WITH TIME ZONE')
+  )
+  THEN error('crm.customers and the model disagree on whether a column has a time zone. Declare it as timestamptz if its values have one, and otherwise as timestamp.') END
+);
+
 -- Work out each row's keys, once, and count the rows that share a key.
 CREATE TEMP TABLE dv_stage_crm_customers AS
 WITH delivered AS (
@@ -101,6 +114,17 @@ FROM keyed;
 
 -- ==== Stage shop.products ====
 
+-- Never read a time in the connection's time zone.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (
+    SELECT 1
+    FROM shop.products s
+    WHERE (typeof(s.sku) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.title) = 'TIMESTAMP WITH TIME ZONE')
+  )
+  THEN error('shop.products and the model disagree on whether a column has a time zone. Declare it as timestamptz if its values have one, and otherwise as timestamp.') END
+);
+
 -- Never cut or round a value.
 SET VARIABLE dv_check = (
   SELECT CASE WHEN EXISTS (
@@ -118,7 +142,8 @@ WITH delivered AS (
   SELECT
     CAST(s.sku AS varchar) COLLATE "C" AS sku,
     CAST(s.title AS varchar) COLLATE "C" AS title,
-    CAST(s.list_price AS decimal(12,2)) AS list_price
+    CASE WHEN typeof(s.list_price) IN ('FLOAT', 'DOUBLE')
+      THEN CAST(CAST(s.list_price AS varchar) AS decimal(12,2)) ELSE CAST(s.list_price AS decimal(12,2)) END AS list_price
   FROM shop.products s
 ),
 keyed AS (
@@ -140,6 +165,20 @@ FROM keyed;
 
 -- ==== Stage shop.orders ====
 
+-- Never read a time in the connection's time zone.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (
+    SELECT 1
+    FROM shop.orders s
+    WHERE (typeof(s.order_no) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.customer_no) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.status) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.changed_at) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.op) = 'TIMESTAMP WITH TIME ZONE')
+  )
+  THEN error('shop.orders and the model disagree on whether a column has a time zone. Declare it as timestamptz if its values have one, and otherwise as timestamp.') END
+);
+
 -- Never cut or round a value.
 SET VARIABLE dv_check = (
   SELECT CASE WHEN EXISTS (
@@ -160,7 +199,8 @@ WITH delivered AS (
     CAST(s.order_no AS varchar) COLLATE "C" AS order_no,
     CAST(s.customer_no AS varchar) COLLATE "C" AS customer_no,
     CAST(s.status AS varchar) COLLATE "C" AS status,
-    CAST(s.total AS decimal(12,2)) AS total,
+    CASE WHEN typeof(s.total) IN ('FLOAT', 'DOUBLE')
+      THEN CAST(CAST(s.total AS varchar) AS decimal(12,2)) ELSE CAST(s.total AS decimal(12,2)) END AS total,
     CAST(s.changed_at AS timestamp) AS changed_at,
     CAST(s.op AS varchar) COLLATE "C" AS op
   FROM shop.orders s
@@ -203,6 +243,17 @@ FROM keyed;
 
 -- ==== Stage shop.order_lines ====
 
+-- Never read a time in the connection's time zone.
+SET VARIABLE dv_check = (
+  SELECT CASE WHEN EXISTS (
+    SELECT 1
+    FROM shop.order_lines s
+    WHERE (typeof(s.order_no) = 'TIMESTAMP WITH TIME ZONE'
+      OR typeof(s.sku) = 'TIMESTAMP WITH TIME ZONE')
+  )
+  THEN error('shop.order_lines and the model disagree on whether a column has a time zone. Declare it as timestamptz if its values have one, and otherwise as timestamp.') END
+);
+
 -- Never cut or round a value.
 SET VARIABLE dv_check = (
   SELECT CASE WHEN EXISTS (
@@ -223,7 +274,8 @@ WITH delivered AS (
     CAST(s.order_no AS varchar) COLLATE "C" AS order_no,
     CAST(s.sku AS varchar) COLLATE "C" AS sku,
     CAST(s.quantity AS bigint) AS quantity,
-    CAST(s.unit_price AS decimal(12,2)) AS unit_price
+    CASE WHEN typeof(s.unit_price) IN ('FLOAT', 'DOUBLE')
+      THEN CAST(CAST(s.unit_price AS varchar) AS decimal(12,2)) ELSE CAST(s.unit_price AS decimal(12,2)) END AS unit_price
   FROM shop.order_lines s
 ),
 keyed AS (

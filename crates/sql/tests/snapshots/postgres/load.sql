@@ -101,7 +101,8 @@ DO $check$ BEGIN
   IF EXISTS (
     SELECT 1
     FROM shop.products s
-    WHERE CAST(s.list_price AS numeric) <> CAST(s.list_price AS numeric(12,2))
+    WHERE CASE WHEN pg_typeof(s.list_price) = CAST('real' AS regtype) OR pg_typeof(s.list_price) = CAST('float8' AS regtype)
+      THEN CAST(CAST(s.list_price AS text) AS numeric) ELSE CAST(s.list_price AS numeric) END <> CAST(s.list_price AS numeric(12,2))
   ) THEN
     RAISE EXCEPTION '%', 'shop.products has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: list_price decimal(12,2).';
   END IF;
@@ -141,9 +142,12 @@ DO $check$ BEGIN
   IF EXISTS (
     SELECT 1
     FROM shop.orders s
-    WHERE CAST(s.total AS numeric) <> CAST(s.total AS numeric(12,2))
+    WHERE (CASE WHEN pg_typeof(s.total) = CAST('real' AS regtype) OR pg_typeof(s.total) = CAST('float8' AS regtype)
+        THEN CAST(CAST(s.total AS text) AS numeric) ELSE CAST(s.total AS numeric) END <> CAST(s.total AS numeric(12,2))
+      OR (NOT pg_typeof(s.changed_at) = CAST('timestamp' AS regtype)
+        AND CAST(s.changed_at AS text) COLLATE "C" ~ '[.][0-9]{6,}[1-9]'))
   ) THEN
-    RAISE EXCEPTION '%', 'shop.orders has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: total decimal(12,2).';
+    RAISE EXCEPTION '%', 'shop.orders has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: total decimal(12,2), changed_at timestamp.';
   END IF;
 END $check$;
 
@@ -202,8 +206,10 @@ DO $check$ BEGIN
   IF EXISTS (
     SELECT 1
     FROM shop.order_lines s
-    WHERE (CAST(s.quantity AS numeric) <> CAST(s.quantity AS bigint)
-      OR CAST(s.unit_price AS numeric) <> CAST(s.unit_price AS numeric(12,2)))
+    WHERE (CASE WHEN pg_typeof(s.quantity) = CAST('real' AS regtype) OR pg_typeof(s.quantity) = CAST('float8' AS regtype)
+        THEN CAST(CAST(s.quantity AS text) AS numeric) ELSE CAST(s.quantity AS numeric) END <> CAST(s.quantity AS bigint)
+      OR CASE WHEN pg_typeof(s.unit_price) = CAST('real' AS regtype) OR pg_typeof(s.unit_price) = CAST('float8' AS regtype)
+        THEN CAST(CAST(s.unit_price AS text) AS numeric) ELSE CAST(s.unit_price AS numeric) END <> CAST(s.unit_price AS numeric(12,2)))
   ) THEN
     RAISE EXCEPTION '%', 'shop.order_lines has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: quantity integer, unit_price decimal(12,2).';
   END IF;
