@@ -37,10 +37,11 @@ fn export(model: &Model, target: Target, dbt: Option<Flavour>, environment: &str
     let mut model = model.in_environment(environment).unwrap_or_else(|| model.clone());
     std::sync::Arc::make_mut(&mut model.settings).target = target;
     let plan = Plan::of(&model);
-    let errors: Vec<Refusal> = (vaultwright_rules::check(&Flavour::as_checked(dbt, &model), &plan).into_iter())
-        .filter(|finding| finding.severity == Severity::Error)
-        .map(|finding| Refusal { subject: finding.subject, message: finding.message })
-        .collect();
+    let errors: Vec<Refusal> = (vaultwright_rules::check(&Flavour::as_checked(dbt, &model), &plan)
+        .into_iter())
+    .filter(|finding| finding.severity == Severity::Error)
+    .map(|finding| Refusal { subject: finding.subject, message: finding.message })
+    .collect();
     if !errors.is_empty() {
         return Err(errors);
     }

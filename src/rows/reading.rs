@@ -35,10 +35,8 @@ const TOTALS: &[Setting] = &[
     ("Skip totals", |it| it.totals_are_rows = Some(false)),
     ("Keep totals", |it| it.totals_are_rows = Some(true)),
 ];
-const MISSING: &[Setting] = &[
-    ("Ask", |it| it.missing_as_null = false),
-    ("Read as NULL", |it| it.missing_as_null = true),
-];
+const MISSING: &[Setting] =
+    &[("Ask", |it| it.missing_as_null = false), ("Read as NULL", |it| it.missing_as_null = true)];
 const DATES: &[Setting] = &[
     ("Work it out", |it| it.spelling.date_order = None),
     ("Day first", |it| it.spelling.date_order = Some(DateOrder::DayFirst)),

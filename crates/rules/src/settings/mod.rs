@@ -4,5 +4,10 @@ pub mod idle_setting;
 pub mod lossy_recipe;
 pub mod stale_waiver;
 
-pub const RULES: &[&crate::Rule] =
-    &[&bad_environment::RULE, &beyond_platform::RULE, &lossy_recipe::RULE, &idle_setting::RULE, &stale_waiver::RULE];
+pub const RULES: &[&crate::Rule] = &[
+    &bad_environment::RULE,
+    &beyond_platform::RULE,
+    &lossy_recipe::RULE,
+    &idle_setting::RULE,
+    &stale_waiver::RULE,
+];
