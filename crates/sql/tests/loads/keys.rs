@@ -293,3 +293,19 @@ satellites: [{{name: x, hub: h, from: s.stock, kind: status}}]"
         });
     }
 }
+
+#[test]
+fn a_child_key_is_part_of_the_driving_key_but_drives_nothing_alone() {
+    let model = "
+sources: [{name: s, tables: [{name: t, columns: [{name: o}, {name: line}, {name: p}]}]}]
+hubs: [{name: o, key: [o]}, {name: p, key: [p]}]
+links: [{name: l, ends: [{hub: o, driving: true}, {hub: p}], child_key: [line], from: [{table: s.t, keys: {o: [o], p: [p]}}]}]
+satellites: [{name: l, link: l, from: s.t, kind: effectivity}]";
+    on_each_engine(model, |vault| {
+        vault.load(&[("s.t", "('O', '1', 'A'), ('O', '2', 'B'), (null, '1', 'C')")]);
+        vault.load(&[("s.t", "('O', '2', 'D')")]);
+        let active = "select line, p from vault.sat_l_current join vault.link_l using (hk_l) join vault.hub_p using (hk_p)";
+        assert_eq!(vault.rows(active), ["1 A", "2 D"]);
+        assert_eq!(vault.rows("select p, dv_reason from vault.reject_s_t"), ["C missing_key"]);
+    });
+}

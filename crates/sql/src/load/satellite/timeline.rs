@@ -5,6 +5,7 @@ use vaultwright_model::Slot;
 use vaultwright_plan::{Role, Table};
 
 use super::{HASHDIFF, NEVER, SatelliteLoad};
+use crate::load::batch::SOURCE;
 use crate::query::{
     Over, Query, Rel, Select, Steps, any_of, ascending, descending, exists, matching, not_exists,
 };
@@ -272,7 +273,7 @@ impl<'a> SatelliteLoad<'_, 'a> {
             same_unit.chain([format!("{} = b.{STATE}", shape.stored_state())]).collect();
         let mut stored = (changes.select("b").join(&shape.from(), &on))
             .columns(shape.contents().map(|(_, column, name)| (name, shape.at(column.role))))
-            .column(super::SOURCE, shape.at(Slot::RecordSource))
+            .column(SOURCE, shape.at(Slot::RecordSource))
             .column(LOADED, shape.at(Slot::LoadDate));
         let mut group = self.point();
         if shape.has_sets() {
