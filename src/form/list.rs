@@ -188,7 +188,12 @@ pub fn add_button<T: Value>(
 }
 
 fn start_naming(button: Element) {
+    let focused = document().active_element();
     request_animation_frame(move || {
+        // Whoever has gone on to another field in the meantime keeps typing there.
+        if document().active_element() != focused {
+            return;
+        }
         let around = button.closest(".stack").ok().flatten();
         let input = around
             .and_then(|it| it.query_selector(":scope > .list > li:last-of-type input").ok()?);
