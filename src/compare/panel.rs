@@ -2,12 +2,13 @@
 
 use icondata_lu::{LuDatabase, LuX};
 use leptos::prelude::*;
+use vaultwright_model::counted;
 use vaultwright_worker::change::{Change, Impact};
 
 use super::Comparison;
 use super::earlier::ChooseEarlier;
 use super::migration::MigrationDialog;
-use crate::ui::{Icon, IconButton, counted};
+use crate::ui::{Icon, IconButton};
 
 /// More would only slow the page: the migration and the command line list them all.
 const CHANGES_SHOWN: usize = 500;

@@ -1,7 +1,7 @@
 use icondata_lu::LuListPlus;
 use leptos::prelude::*;
 use vaultwright_editing::unused_columns;
-use vaultwright_model::{Attribute, Kind, Model, Name};
+use vaultwright_model::{Attribute, Kind, Model, Name, counted};
 
 use super::names::{as_choices, columns_of, entity_names};
 use super::{description, earlier_name};
@@ -9,7 +9,6 @@ use crate::editor::Editor;
 use crate::form::{
     Control, Field, Row, add_button, adder, button, check, choose, data_type, list, part, when,
 };
-use crate::ui::counted;
 
 /// Renaming an attribute leaves it on its source column, where it has a `table`.
 pub fn attribute_name(attribute: Field<Attribute>, table: Memo<Name>) -> Field<Name> {

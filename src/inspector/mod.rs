@@ -16,11 +16,11 @@ mod table;
 
 use icondata_lu::{LuBoxes, LuDatabase, LuLayers, LuPlus, LuSettings, LuTable2, LuTrash2};
 use leptos::prelude::*;
-use vaultwright_model::{Edit, Id, Kind, Model, Name, Source, Waivers};
+use vaultwright_model::{Edit, Id, Kind, Model, Name, Source, Waivers, counted};
 
 use crate::editor::{DockTab, Editor};
 use crate::form::{Control, Field, TypeSuggestions, button, part, section, text};
-use crate::ui::{Icon, IconButton, counted};
+use crate::ui::{Icon, IconButton};
 pub use attributes::{attribute_name, source_column};
 pub use entity::entity_field;
 pub use names::{columns_of, entity_names};

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use vaultwright_hash::lab::{Change, Comparison, SatelliteChanges};
+use vaultwright_model::counted;
 use vaultwright_worker::lab::Compare;
 
 use super::parts::Observed;
 use super::state::Lab;
 use crate::jobs::Latest;
-use crate::ui::counted;
 
 #[component]
 pub fn Changes(lab: Lab) -> impl IntoView {

@@ -4,13 +4,14 @@ use icondata_lu::LuKeyRound;
 use leptos::{html, prelude::*};
 use vaultwright_hash::Gap;
 use vaultwright_hash::lab::{Line, Summary};
+use vaultwright_model::counted;
 use vaultwright_model::{DataType, Name};
 use vaultwright_worker::lab::{Lines, Spot};
 
 use super::state::Lab;
 use super::visible;
 use crate::jobs::Latest;
-use crate::ui::{IconButton, counted};
+use crate::ui::IconButton;
 
 const ROW_HEIGHT: usize = 24;
 /// Browsers cap an element's height, so beyond this a pixel of scrolling stands for more.

@@ -4,13 +4,14 @@ use icondata_lu::{LuCopy, LuX};
 use leptos::prelude::*;
 use vaultwright_editing::highlight::Language;
 use vaultwright_hash::lab::{SetTrace, Trace, ValueTrace};
+use vaultwright_model::counted;
 use vaultwright_worker::lab::Steps;
 
 use super::explainer::Explainer;
 use super::state::Lab;
 use super::visible;
 use crate::jobs::Latest;
-use crate::ui::{Code, IconButton, counted};
+use crate::ui::{Code, IconButton};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Page {

@@ -1,6 +1,7 @@
 use icondata_lu::{LuCopy, LuDownload, LuPlus, LuSettings2, LuTrash2};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use vaultwright_model::counted;
 use vaultwright_plan::Stage;
 use vaultwright_worker::lab::Export;
 
@@ -9,7 +10,7 @@ use super::state::{Lab, View};
 use crate::editor::download_blob;
 use crate::jobs::ask_with;
 use crate::rows::{Intake, ReadingForm};
-use crate::ui::{Dialog, Icon, IconButton, counted};
+use crate::ui::{Dialog, Icon, IconButton};
 
 /// A clipboard is no place for more.
 const MOST_COPIED: usize = 100_000;

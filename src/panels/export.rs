@@ -3,7 +3,7 @@ use std::io::{Cursor, Write};
 use icondata_lu::{LuCopy, LuDownload};
 use leptos::prelude::*;
 use vaultwright_editing::highlight::Language;
-use vaultwright_model::{Model, Severity, Target, file};
+use vaultwright_model::{Model, Severity, Target, counted, file};
 use vaultwright_plan::Plan;
 use vaultwright_sql::dbt::Flavour;
 use vaultwright_sql::{Refusal, Script};
@@ -13,7 +13,7 @@ use zip::write::SimpleFileOptions;
 use super::empty_state;
 use super::findings::{sentence, severity_mark};
 use crate::editor::{Command, DockTab, Editor, download};
-use crate::ui::{Code, Dialog, Icon, IconButton, VirtualList, counted};
+use crate::ui::{Code, Dialog, Icon, IconButton, VirtualList};
 
 const ERRORS_SHOWN: usize = 8;
 

@@ -1,10 +1,10 @@
 use icondata_lu::{LuCircleAlert, LuInfo, LuTriangleAlert, LuWrench};
 use leptos::prelude::*;
-use vaultwright_model::{Finding, Fix, Severity};
+use vaultwright_model::{Finding, Fix, Severity, counted};
 
 use super::empty_state;
 use crate::editor::Editor;
-use crate::ui::{Icon, VirtualList, counted};
+use crate::ui::{Icon, VirtualList};
 
 pub fn severity_word(severity: Severity) -> &'static str {
     match severity {

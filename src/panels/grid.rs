@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use vaultwright_editing::{Picked, change_attributes};
-use vaultwright_model::{Attribute, Entity, Id, Kind, Name};
+use vaultwright_model::{Attribute, Entity, Id, Kind, Name, counted};
 use wasm_bindgen::JsCast;
 use web_sys::{Element, HtmlElement, HtmlInputElement, KeyboardEvent};
 
@@ -113,7 +113,7 @@ pub fn AttributeGrid() -> impl IntoView {
         <div class="toolbar">
             <input type="search" aria-label="Filter the attributes" placeholder="Filter by name" bind:value=filter />
             <span class="help grow">
-                {move || crate::ui::counted(count.get(), "attribute")}
+                {move || counted(count.get(), "attribute")}
                 {move || if editor.selection.read().is_empty() { " in the model" } else { " of the selection" }}
             </span>
             <select aria-label="Change the ticked attributes" disabled=move || picked.read().is_empty() on:change=change_picked>

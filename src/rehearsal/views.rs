@@ -1,11 +1,11 @@
 //! The vault's rows, the source's rows, queries and checks.
 
 use leptos::prelude::*;
+use vaultwright_model::counted;
 use vaultwright_worker::rehearsal::{Fate, Gain, Grid, Outcome, Seen, Sight};
 
 use super::parts::{answer, choice, gained, grid, note, picker, rows};
 use super::state::Rehearsal;
-use crate::ui::counted;
 
 pub fn vault(rehearsal: Rehearsal) -> AnyView {
     let editor = rehearsal.editor;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use vaultwright_model::{Column, DataType, Edit, Id, Model, Name, Table};
+use vaultwright_model::{Column, DataType, Edit, Id, Model, Name, Table, counted};
 use vaultwright_rows::{Options, loose_name};
 use vaultwright_worker::Failure;
 use vaultwright_worker::lab::{Glimpse, Peek};
@@ -12,7 +12,7 @@ use super::{Choices, Intake, PASTED, ReadingForm};
 use crate::editor::{Command, Delivery, DockTab, Editor, FileKind, SideTab, UserFile};
 use crate::jobs::Latest;
 use crate::lab::{JobProgress, visible};
-use crate::ui::{Dialog, counted};
+use crate::ui::Dialog;
 
 const SHOWN_COLUMNS: usize = 100;
 

@@ -1,11 +1,12 @@
 //! The commands of the top bar, and the dialogs that they open.
 
 use leptos::prelude::*;
+use vaultwright_model::counted;
 
 use super::library::{EarlierVersions, StoredModels};
 use crate::editor::{Command, Editor, Samples};
 use crate::session::Session;
-use crate::ui::{Dialog, counted};
+use crate::ui::Dialog;
 
 /// Mail and chat programs cut links that are much longer.
 const LONG_LINK: usize = 8000;

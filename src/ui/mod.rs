@@ -17,8 +17,3 @@ pub use remembered::remembered;
 pub use splitter::{Edge, Splitter};
 pub use tabs::Tabs;
 pub use virtual_list::VirtualList;
-
-/// `1 hub`, `2 hubs`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use vaultwright_model::{Column, Edit, Id, Model, Name, Source, Table};
+use vaultwright_model::{Column, Edit, Id, Model, Name, Source, Table, counted};
 
 use crate::report::{Import, SampleRows};
 use crate::usage::{Usage, steering};
-use crate::words::{concept, counted, snake};
+use crate::words::{concept, snake};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Merged {

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use vaultwright_model::{Entity, Hub, Link, Name, Naming, Reference, Satellite, Source, Table};
+use vaultwright_model::{
+    Entity, Hub, Link, Name, Naming, Reference, Satellite, Source, Table, counted,
+};
 
 use crate::platform::Platform;
-use crate::words::counted;
 
 /// A file, or a sheet of one, that holds a table's rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -90,10 +90,6 @@ pub fn shortened(name: &str, most: usize) -> String {
     words.join("_")
 }
 
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// `a`, `a and b`, or `a, b and c`.
 pub fn listed(names: &[Name]) -> String {
     match names {

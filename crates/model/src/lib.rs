@@ -26,6 +26,7 @@ mod settings;
 mod shorthand;
 mod source;
 mod was;
+mod words;
 mod zones;
 
 pub use attribute::{Attribute, KeyPart};
@@ -48,6 +49,7 @@ pub use source::{
     Column, Computed, Condition, Environment, Feed, ForeignKey, Location, Source, Table,
 };
 pub use was::Named;
+pub use words::counted;
 pub use zones::windows_zone;
 
 /// A name or other short text. Cloning one never allocates.

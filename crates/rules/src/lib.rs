@@ -32,7 +32,7 @@ mod prelude {
 
     pub use crate::change::{CHANGES_HASHDIFFS, CHANGES_KEYS, changed, changed_entity};
     pub use crate::review::Review;
-    pub use crate::rule::{Offer, Rule, counted, listed};
+    pub use crate::rule::{Offer, Rule, listed};
 }
 
 /// The rules, by the manual's headings.

@@ -85,7 +85,3 @@ pub fn listed<T: Display>(names: impl IntoIterator<Item = T>) -> String {
     };
     if shown.is_empty() { last } else { format!("{} and {last}", shown.join(", ")) }
 }
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

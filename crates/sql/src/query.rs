@@ -97,8 +97,7 @@ pub fn flag(condition: &str) -> String {
 }
 
 pub fn exists(from: &str, conditions: &[String]) -> String {
-    let select = Select::from(from).column("1", "1").filters(conditions.to_vec());
-    format!("EXISTS {}", select.nested())
+    Select::from(from).filters(conditions.to_vec()).exists()
 }
 
 pub fn not_exists(from: &str, conditions: &[String]) -> String {
@@ -243,6 +242,11 @@ impl Select {
         }
         lines.extend(self.having.iter().map(|condition| format!("HAVING {condition}")));
         lines.join("\n")
+    }
+
+    /// A condition: it gives a row. It must have no columns yet.
+    pub fn exists(self) -> String {
+        format!("EXISTS {}", self.column("1", "1").nested())
     }
 
     /// In brackets, for use inside an expression.

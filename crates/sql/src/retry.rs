@@ -5,7 +5,7 @@ use vaultwright_plan::{Role, Satellite, Table};
 
 use crate::dialect::Update;
 use crate::load::Batch;
-use crate::query::{Select, Steps, ascending, exists, not_exists};
+use crate::query::{Select, Steps, ascending, exists};
 use crate::script::{Block, Statement, Text};
 use crate::writer::Writer;
 
@@ -72,7 +72,7 @@ impl<'a> Batch<'_, 'a> {
                     .filter(format!("{identity} = {}", self.key(satellite.key)))
             }
         };
-        not_exists(&later.from.join("\n"), &later.filters)
+        format!("NOT {}", later.exists())
     }
 
     fn put_back(&self, stage: usize, rejects: &'a Table) -> Block<'a> {

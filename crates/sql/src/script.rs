@@ -82,7 +82,7 @@ pub struct Text<'w, 'a> {
 }
 
 /// Names are text in a comment too: none can end it.
-fn one_line(text: &str) -> String {
+pub fn one_line(text: &str) -> String {
     text.replace(
         |letter: char| letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}'),
         " ",

@@ -114,8 +114,3 @@ impl Remedy {
         Some(Fix { label, edit })
     }
 }
-
-/// `1 row`, `2 rows`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -2,10 +2,9 @@
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
-use vaultwright_model::{Delivers, Name, Recipe};
+use vaultwright_model::{Delivers, Name, Recipe, counted};
 use vaultwright_plan::{ColumnIx, Hub, Key, KeyIx, Link, Origin, Satellite};
 
-use super::observation::counted;
 use super::rows::{Cells, Rows, clashes};
 use super::{Observation, Remedy, Sample};
 use crate::{Digest, Output, Subject};

@@ -1,12 +1,12 @@
 //! Tables from sample rows, with the keys and relations that the rows bear out.
 
 use rustc_hash::FxHashSet;
-use vaultwright_model::{Column, DataType, Name};
+use vaultwright_model::{Column, DataType, Name, counted};
 use vaultwright_rows::{Row, Sheet, names_a_key};
 
 use crate::catalog::{Catalog, Draft, DraftColumn, DraftKey, KeyKind, Origin, TableName};
 use crate::report::{NoteKind, Place};
-use crate::words::{concept, counted, ends, snake, without_last};
+use crate::words::{concept, ends, snake, without_last};
 
 /// How many rows are searched for keys.
 const EVIDENCE_ROWS: usize = 100_000;

@@ -15,12 +15,11 @@ mod schema;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use vaultwright_model::{Edit, Entity, Kind, Model, Name, Source};
+use vaultwright_model::{Edit, Entity, Kind, Model, Name, Source, counted};
 
 pub use areas::laid_out;
 
 use crate::usage::Usage;
-use crate::words::counted;
 
 /// What a table is to the vault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

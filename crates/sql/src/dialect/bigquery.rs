@@ -5,7 +5,7 @@ use vaultwright_model::{Algorithm, DataType, DigestForm, Settings};
 use vaultwright_plan::{Object, Table};
 
 use super::parts::{
-    backslashed, described_columns, if_then, paragraph, truth_text, utc_unless_offset,
+    backslashed, described_view, if_then, paragraph, truth_text, utc_unless_offset,
 };
 use super::{Definition, Dialect, KeyKind, Lease, Parameter, TURN, Transaction, Value};
 
@@ -217,11 +217,7 @@ impl Dialect for BigQuery {
     }
 
     fn create_view(&self, view: &Table, query: &str) -> String {
-        let (name, columns) = (self.object(&view.object), described_columns(self, view));
-        format!(
-            "CREATE OR REPLACE VIEW {name}{columns}{} AS\n{query}",
-            self.described(&view.description)
-        )
+        described_view(self, view, query)
     }
 
     fn has_steps(&self) -> bool {

@@ -5,7 +5,7 @@ use vaultwright_model::{Algorithm, DataType, DigestForm, Settings};
 use vaultwright_plan::{Object, Table};
 
 use super::parts::{
-    assignments, backslashed, described_columns, if_then, merge, paragraph, rounds, truth_text,
+    assignments, backslashed, described_view, if_then, merge, paragraph, rounds, truth_text,
     utc_unless_offset, without_last_zeros, work_beside,
 };
 use super::{Definition, Dialect, KeyKind, Lease, Parameter, TURN, Update, Value};
@@ -171,11 +171,7 @@ impl Dialect for Databricks {
     }
 
     fn create_view(&self, view: &Table, query: &str) -> String {
-        let (name, columns) = (self.object(&view.object), described_columns(self, view));
-        format!(
-            "CREATE OR REPLACE VIEW {name}{columns}{} AS\n{query}",
-            self.described(&view.description)
-        )
+        described_view(self, view, query)
     }
 
     fn has_steps(&self) -> bool {

@@ -14,12 +14,13 @@ mod unit;
 
 pub use parts::paragraph;
 pub use sqlserver::procedure_scripts;
-pub use unit::{Definition, KeyKind, Lease, TURN, Transaction};
+pub use unit::{Definition, KeyKind, Lease, Parameter, TURN, Transaction, Update, Value};
 
 use vaultwright_model::{Algorithm, DataType, DigestForm, Settings, Target};
 use vaultwright_plan::{Object, Table};
 
 use crate::query::{Order, Query, Rel, bracketed, listed, window, wrapped};
+use parts::{pattern, plain_insert};
 
 pub fn of(target: Target) -> &'static dyn Dialect {
     match target {
@@ -31,47 +32,6 @@ pub fn of(target: Target) -> &'static dyn Dialect {
         Target::Databricks => &databricks::Databricks,
         Target::Sas => &sas::Sas,
     }
-}
-
-/// An expression and its type.
-#[derive(Clone, Debug)]
-pub struct Value {
-    pub sql: String,
-    pub data_type: DataType,
-}
-
-impl Value {
-    pub fn new(sql: impl Into<String>, data_type: DataType) -> Self {
-        Self { sql: sql.into(), data_type }
-    }
-}
-
-/// What a scheduler may pass to a load.
-#[derive(Clone, Copy)]
-pub enum Parameter {
-    LoadDate,
-    LoadId,
-    AllowMassDelete,
-}
-
-impl Parameter {
-    pub const ALL: [Self; 3] = [Self::LoadDate, Self::LoadId, Self::AllowMassDelete];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::LoadDate => "load_date",
-            Self::LoadId => "load_id",
-            Self::AllowMassDelete => "allow_mass_delete",
-        }
-    }
-}
-
-/// Sets some columns of the rows that match a row of `source`. The table is `t`, the source `n`.
-pub struct Update {
-    pub table: String,
-    pub set: Vec<(String, String)>,
-    pub source: Option<String>,
-    pub on: Vec<String>,
 }
 
 /// Methods that give a statement leave out its semicolon.
@@ -562,23 +522,4 @@ pub trait Dialect {
     fn needs_byte_order_mark(&self) -> bool {
         false
     }
-}
-
-/// `INSERT INTO table (columns)` and then the query.
-fn plain_insert(dialect: &(impl Dialect + ?Sized), table: &str, query: &Query) -> String {
-    let columns = query.result.columns().join(", ");
-    format!("INSERT INTO {table} ({columns})\n{}", query.text(dialect))
-}
-
-/// A regular expression that matches just this text.
-fn pattern(text: &str) -> String {
-    let escaped = |letter: char| match letter {
-        '\n' => r"\n".into(),
-        '\r' => r"\r".into(),
-        '\t' => r"\t".into(),
-        '\x0B' => r"\v".into(),
-        _ if r"\^$.|?*+()[]{}".contains(letter) => format!("\\{letter}"),
-        _ => letter.to_string(),
-    };
-    text.chars().map(escaped).collect()
 }

@@ -4,7 +4,7 @@ use vaultwright_model::DataType;
 use vaultwright_plan::{Object, Table};
 
 use super::{Dialect, Update, Value};
-use crate::query::{all_of, bracketed, hanging, listed};
+use crate::query::{Query, all_of, bracketed, hanging, listed};
 
 /// Whether the name means the platform's default letter case.
 pub fn is_plain(name: &str) -> bool {
@@ -92,4 +92,32 @@ pub fn described_columns(dialect: &dyn Dialect, view: &Table) -> String {
     let columns = (view.columns.iter())
         .map(|it| dialect.quote(&it.name) + &dialect.described(&it.description));
     format!(" {}", bracketed(&columns.collect::<Vec<_>>().join(",\n")))
+}
+
+/// A view whose descriptions are part of its definition.
+pub fn described_view(dialect: &dyn Dialect, view: &Table, query: &str) -> String {
+    let (name, columns) = (dialect.object(&view.object), described_columns(dialect, view));
+    format!(
+        "CREATE OR REPLACE VIEW {name}{columns}{} AS\n{query}",
+        dialect.described(&view.description)
+    )
+}
+
+/// `INSERT INTO table (columns)` and then the query.
+pub fn plain_insert(dialect: &(impl Dialect + ?Sized), table: &str, query: &Query) -> String {
+    let columns = query.result.columns().join(", ");
+    format!("INSERT INTO {table} ({columns})\n{}", query.text(dialect))
+}
+
+/// A regular expression that matches just this text.
+pub fn pattern(text: &str) -> String {
+    let escaped = |letter: char| match letter {
+        '\n' => r"\n".into(),
+        '\r' => r"\r".into(),
+        '\t' => r"\t".into(),
+        '\x0B' => r"\v".into(),
+        _ if r"\^$.|?*+()[]{}".contains(letter) => format!("\\{letter}"),
+        _ => letter.to_string(),
+    };
+    text.chars().map(escaped).collect()
 }

@@ -1,5 +1,6 @@
-//! What a dialect is given to make a table, or to make statements all or nothing.
+//! What a dialect is given to write: values, parameters, definitions, updates and transactions.
 
+use vaultwright_model::DataType;
 use vaultwright_plan::Table;
 
 pub struct Definition<'d> {
@@ -50,4 +51,45 @@ pub struct Lease {
     pub on_failure: String,
     /// Runs if it does not.
     pub release: String,
+}
+
+/// An expression and its type.
+#[derive(Clone, Debug)]
+pub struct Value {
+    pub sql: String,
+    pub data_type: DataType,
+}
+
+impl Value {
+    pub fn new(sql: impl Into<String>, data_type: DataType) -> Self {
+        Self { sql: sql.into(), data_type }
+    }
+}
+
+/// What a scheduler may pass to a load.
+#[derive(Clone, Copy)]
+pub enum Parameter {
+    LoadDate,
+    LoadId,
+    AllowMassDelete,
+}
+
+impl Parameter {
+    pub const ALL: [Self; 3] = [Self::LoadDate, Self::LoadId, Self::AllowMassDelete];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::LoadDate => "load_date",
+            Self::LoadId => "load_id",
+            Self::AllowMassDelete => "allow_mass_delete",
+        }
+    }
+}
+
+/// Sets some columns of the rows that match a row of `source`. The table is `t`, the source `n`.
+pub struct Update {
+    pub table: String,
+    pub set: Vec<(String, String)>,
+    pub source: Option<String>,
+    pub on: Vec<String>,
 }

@@ -28,6 +28,7 @@ use tree::Unsupported;
 
 use crate::load::Step;
 use crate::query::{Query, Steps, hanging};
+use crate::script::one_line;
 use crate::writer::{Slugs, Writer};
 use crate::{Refusal, Script};
 
@@ -50,8 +51,7 @@ pub fn programs(plan: &Plan) -> Result<Vec<Script>, Vec<Refusal>> {
 /// As [`programs`], with the reasons in a README where there are none.
 pub fn programs_or_reasons(plan: &Plan) -> Vec<Script> {
     programs(plan).unwrap_or_else(|refusals| {
-        let text =
-            refusals.iter().map(|it| format!("    {}\n", words::one_line(&it.message))).collect();
+        let text = refusals.iter().map(|it| format!("    {}\n", one_line(&it.message))).collect();
         vec![Script { name: "README.md".into(), text }]
     })
 }

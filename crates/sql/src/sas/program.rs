@@ -10,6 +10,7 @@ use super::proc_sql::ProcSql;
 use super::tree::{DataSet, Kind, Presence, Source, Unsupported};
 use super::words::{self, NAME_LENGTH, kind_of, member, variable};
 use crate::query::{Query, Relation, hanging};
+use crate::script::one_line;
 use crate::writer::Writer;
 
 pub struct Program<'w, 'a> {
@@ -113,7 +114,7 @@ impl<'w, 'a> Program<'w, 'a> {
         {
             step.lines.extend(kind.length.map(|length| {
                 let message = format!("{} has more than {length} bytes in {name}. Give it a longer text(n) in the model.", stage.full_name);
-                fail_if(&format!("lengthn({}) > {length}", variable(name)), &words::one_line(&message))
+                fail_if(&format!("lengthn({}) > {length}", variable(name)), &one_line(&message))
             }));
         }
         if !step.lines.is_empty() {

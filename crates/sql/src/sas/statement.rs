@@ -11,7 +11,7 @@ use super::program::{Program, written_name};
 use super::tree::{DataSet, Expr, Kind, Unsupported, call};
 use super::words::{self, column, kind_of, member};
 use crate::query::{self, Query, bracketed, listed};
-use crate::script::{Block, Statement};
+use crate::script::{Block, Statement, one_line};
 
 /// SAS goes on after an error, so this stands before all that changes the vault.
 pub const UNLESS_FAILED: &str = "%if &syscc > 4 or &dv_stop %then %return;";
@@ -28,7 +28,7 @@ pub fn fitted(value: Expr, name: &str, kind: Kind, table: &DataSet) -> Expr {
             );
             call(
                 "fitted",
-                [value, Expr::Text(words::one_line(&message)), Expr::Number(length.to_string())],
+                [value, Expr::Text(one_line(&message)), Expr::Number(length.to_string())],
             )
         }
         _ => value,
@@ -86,10 +86,8 @@ impl<'a> Program<'_, 'a> {
                 let found = query::Select::default().column("dv_found", "1").filter(condition);
                 let found = self.query("check", &found.into())?;
                 let mut step = DataStep::default();
-                step.lines = vec![
-                    format!("set {};", found.name),
-                    fail_if("dv_found", &words::one_line(message)),
-                ];
+                step.lines =
+                    vec![format!("set {};", found.name), fail_if("dv_found", &one_line(message))];
                 self.data_step("_null_", &[], &[], &step);
                 self.line(UNLESS_FAILED);
             }

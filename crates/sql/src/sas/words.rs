@@ -5,6 +5,7 @@ use vaultwright_model::{DataType, Settings};
 use vaultwright_plan::{Column, ColumnType, Object, Role};
 
 use super::tree::{Kind, Presence};
+use crate::script::one_line;
 
 pub const NAME_LENGTH: usize = 32;
 /// The bytes of a column whose text has no stated length.
@@ -62,10 +63,6 @@ pub fn literal(text: &str) -> String {
 
 pub fn missing(kind: Kind) -> &'static str {
     if kind.length.is_some() { "' '" } else { "." }
-}
-
-pub fn one_line(text: &str) -> String {
-    text.replace(|it: char| it.is_control() || matches!(it, '\u{2028}' | '\u{2029}'), " ")
 }
 
 pub fn comment(text: &str) -> String {

@@ -5,14 +5,13 @@ use vaultwright_plan::Origin;
 use super::SatelliteLoad;
 use crate::dialect::Parameter;
 use crate::load::layout::{StageLayout, point};
-use crate::query::{any_of, exists, not_exists};
+use crate::query::{any_of, not_exists};
 use crate::script::Block;
 
 impl<'a> SatelliteLoad<'_, 'a> {
     /// A condition: the feed has a row, if only one in conflict, for the subject that `alias` names.
     pub(super) fn is_delivered(&self, alias: &str, names: &[String]) -> String {
-        let placed = self.placed().filters(self.is_at(alias, names));
-        exists(&placed.from[0], &placed.filters)
+        self.placed().filters(self.is_at(alias, names)).exists()
     }
 
     /// A condition: no row of the snapshot has an id that lost its key. Such a row may be that of

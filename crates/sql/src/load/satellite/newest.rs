@@ -130,9 +130,9 @@ impl<'a> SatelliteLoad<'_, 'a> {
             return None;
         }
         let role = if self.is_driven() { Slot::DrivingKey.into() } else { Role::Key };
-        let placed = self.placed();
+
         let same = format!("{} = {}", self.staged_point()[0].1, self.shape.at(role));
-        let lacks_it = not_exists(&placed.from[0], &[&placed.filters[..], &[same]].concat());
+        let lacks_it = format!("NOT {}", self.placed().filter(same).exists());
         let mut conditions = self.shape.is_real();
         conditions.extend([self.is_delivered("", &[]), lacks_it]);
         conditions.extend(self.names_every_key(""));
