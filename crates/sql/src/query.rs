@@ -1,7 +1,7 @@
 //! The small query form that load patterns are written in. Expressions are text, made from a
 //! dialect's primitives; only what platforms phrase differently has a shape of its own.
 
-use crate::dialect::Dialect;
+use crate::dialect::Expressions;
 
 /// A table, work table or named step, as a FROM clause writes it.
 #[derive(Clone, Debug)]
@@ -290,7 +290,7 @@ impl Relation {
         }
     }
 
-    pub fn text(&self, dialect: &(impl Dialect + ?Sized)) -> String {
+    pub fn text(&self, dialect: &(impl Expressions + ?Sized)) -> String {
         match self {
             Self::Selects(selects) => {
                 selects.iter().map(Select::text).collect::<Vec<_>>().join("\nUNION ALL\n")
@@ -365,7 +365,7 @@ impl<T: Into<Relation>> From<T> for Query {
 
 impl Query {
     /// Its WITH clause and a line break, if it has steps.
-    pub fn with_clause(&self, dialect: &(impl Dialect + ?Sized)) -> String {
+    pub fn with_clause(&self, dialect: &(impl Expressions + ?Sized)) -> String {
         let step = |(name, relation): &(String, Relation)| {
             format!("{name} AS {}", bracketed(&relation.text(dialect)))
         };
@@ -373,7 +373,7 @@ impl Query {
         if steps.is_empty() { String::new() } else { format!("WITH {}\n", steps.join(",\n")) }
     }
 
-    pub fn text(&self, dialect: &(impl Dialect + ?Sized)) -> String {
+    pub fn text(&self, dialect: &(impl Expressions + ?Sized)) -> String {
         self.with_clause(dialect) + &self.result.text(dialect)
     }
 }

@@ -7,7 +7,10 @@ use vaultwright_plan::{Object, Table};
 use super::parts::{
     backslashed, described_view, if_then, paragraph, truth_text, utc_unless_offset,
 };
-use super::{Definition, Dialect, KeyKind, Lease, Parameter, TURN, Transaction, Value};
+use super::{
+    Definition, Definitions, Expressions, KeyKind, Lease, Parameter, TURN, Transaction,
+    Transactions, Value,
+};
 
 pub struct BigQuery;
 
@@ -20,7 +23,7 @@ impl BigQuery {
     }
 }
 
-impl Dialect for BigQuery {
+impl Expressions for BigQuery {
     fn reserved_words(&self) -> &'static str {
         " all and any array as asc assert_rows_modified at between by case cast collate constraint \
          contains create cross cube current default define desc distinct else end enum escape \
@@ -179,7 +182,9 @@ impl Dialect for BigQuery {
     fn compares_columns(&self) -> bool {
         false
     }
+}
 
+impl Definitions for BigQuery {
     fn enforces_keys(&self) -> bool {
         false
     }
@@ -219,7 +224,9 @@ impl Dialect for BigQuery {
     fn create_view(&self, view: &Table, query: &str) -> String {
         described_view(self, view, query)
     }
+}
 
+impl Transactions for BigQuery {
     fn has_steps(&self) -> bool {
         false
     }

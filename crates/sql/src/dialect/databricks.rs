@@ -8,7 +8,10 @@ use super::parts::{
     assignments, backslashed, described_view, if_then, merge, paragraph, rounds, truth_text,
     utc_unless_offset, without_last_zeros, work_beside,
 };
-use super::{Definition, Dialect, KeyKind, Lease, Parameter, TURN, Update, Value};
+use super::{
+    Definition, Definitions, Expressions, KeyKind, Lease, Parameter, TURN, Transactions, Update,
+    Value,
+};
 use crate::query::all_of;
 
 /// Lets a column's name hold any character, and lets a migration rename it.
@@ -16,7 +19,7 @@ const PROPERTIES: &str = "TBLPROPERTIES ('delta.columnMapping.mode' = 'name')";
 
 pub struct Databricks;
 
-impl Dialect for Databricks {
+impl Expressions for Databricks {
     fn reserved_words(&self) -> &'static str {
         " all alter and anti any array as at authorization between both by call case cast check \
          collate collation column commit constraint create cross cube current current_date \
@@ -144,7 +147,9 @@ impl Dialect for Databricks {
     fn compares_columns(&self) -> bool {
         false
     }
+}
 
+impl Definitions for Databricks {
     fn uses_indexes(&self) -> bool {
         false
     }
@@ -173,7 +178,9 @@ impl Dialect for Databricks {
     fn create_view(&self, view: &Table, query: &str) -> String {
         described_view(self, view, query)
     }
+}
 
+impl Transactions for Databricks {
     fn has_steps(&self) -> bool {
         false
     }

@@ -3,12 +3,12 @@
 use vaultwright_model::{Algorithm, DataType};
 
 use super::parts::{truth_text, without_last_zeros};
-use super::{Dialect, Parameter, Value};
+use super::{Definitions, Expressions, Parameter, Transactions, Value};
 use crate::query::hanging;
 
 pub struct DuckDb;
 
-impl Dialect for DuckDb {
+impl Expressions for DuckDb {
     fn reserved_words(&self) -> &'static str {
         " all analyse analyze and anti any array as asc asof asymmetric at authorization between \
          bigint binary bit boolean both by case cast char character check coalesce collate \
@@ -188,7 +188,9 @@ impl Dialect for DuckDb {
     fn has_qualify(&self) -> bool {
         true
     }
+}
 
+impl Definitions for DuckDb {
     fn preamble(&self, schemas: &[&str]) -> Vec<String> {
         let clash = |schema: &&str| {
             let name = self.literal(&schema.to_ascii_lowercase());
@@ -211,7 +213,9 @@ impl Dialect for DuckDb {
         // COMMENT ON reads no escapes.
         format!("COMMENT ON {kind} {name} IS '{}'", text.replace('\'', "''"))
     }
+}
 
+impl Transactions for DuckDb {
     fn commit(&self, work_tables: &[String]) -> Vec<String> {
         // Before 2.0 a transaction outlives a missing table or column, and the client goes on.
         let made =

@@ -3,7 +3,7 @@
 use vaultwright_model::DataType;
 use vaultwright_plan::{Object, Table};
 
-use super::{Dialect, Update, Value};
+use super::{Dialect, Expressions, Update, Value};
 use crate::query::{Query, all_of, bracketed, hanging, listed};
 
 /// Whether the name means the platform's default letter case.
@@ -32,7 +32,7 @@ pub fn without_last_zeros(dialect: &dyn Dialect, text: &str) -> String {
     dialect.trim_end(&dialect.trim_end(text, "0"), ".")
 }
 
-/// [`Dialect::would_round`] for numbers and dates, by way of the finest type that holds them.
+/// [`Expressions::would_round`] for numbers and dates, by way of the finest type that holds them.
 pub fn rounds(dialect: &dyn Dialect, Value { sql, data_type }: &Value) -> Option<String> {
     let with_whole_digits = |digits: u8| DataType::Decimal {
         precision: DataType::MAX_PRECISION,
@@ -49,7 +49,7 @@ pub fn rounds(dialect: &dyn Dialect, Value { sql, data_type }: &Value) -> Option
     (finest != *data_type).then(|| format!("{given} <> {}", dialect.cast(&kept, finest)))
 }
 
-/// [`Dialect::parse_utc`] where text with no offset would be read in the session's zone.
+/// [`Expressions::parse_utc`] where text with no offset would be read in the session's zone.
 pub fn utc_unless_offset(dialect: &dyn Dialect, text: &str) -> String {
     let zoned = Value::new(dialect.cast(text, DataType::TimestampTz), DataType::TimestampTz);
     format!(
@@ -104,7 +104,7 @@ pub fn described_view(dialect: &dyn Dialect, view: &Table, query: &str) -> Strin
 }
 
 /// `INSERT INTO table (columns)` and then the query.
-pub fn plain_insert(dialect: &(impl Dialect + ?Sized), table: &str, query: &Query) -> String {
+pub fn plain_insert(dialect: &(impl Expressions + ?Sized), table: &str, query: &Query) -> String {
     let columns = query.result.columns().join(", ");
     format!("INSERT INTO {table} ({columns})\n{}", query.text(dialect))
 }

@@ -2,12 +2,13 @@
 
 use vaultwright_model::{Algorithm, DataType};
 
-use super::{Dialect, Parameter, Value, plain_insert};
+use super::parts::plain_insert;
+use super::{Definitions, Expressions, Parameter, Transactions, Value};
 use crate::query::{Order, Query, Rel, ascending, bracketed, hanging, listed};
 
 pub struct Postgres;
 
-impl Dialect for Postgres {
+impl Expressions for Postgres {
     fn reserved_words(&self) -> &'static str {
         " all analyse analyze and any array as asc asymmetric authorization between bigint binary \
          bit boolean both case cast char character check coalesce collate collation column \
@@ -161,11 +162,15 @@ impl Dialect for Postgres {
     fn probes_by_key(&self) -> bool {
         true
     }
+}
 
+impl Definitions for Postgres {
     fn preamble(&self, _schemas: &[&str]) -> Vec<String> {
         vec!["SET client_encoding = 'UTF8'".into()]
     }
+}
 
+impl Transactions for Postgres {
     fn begin(&self) -> Vec<String> {
         // The snapshot is taken by the first query, so after the lock: every step then sees the
         // same staged rows, and all that the load before this one wrote.

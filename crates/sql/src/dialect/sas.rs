@@ -3,7 +3,7 @@
 
 use vaultwright_model::{Algorithm, DataType, DigestForm, Settings};
 
-use super::{Dialect, Parameter, Value};
+use super::{Definitions, Expressions, Parameter, Transactions, Value};
 
 pub struct Sas;
 
@@ -16,7 +16,7 @@ fn formatted(number: &str, format: &str, length: u32) -> String {
     format!("formatted({number}, '{format}', {length})")
 }
 
-impl Dialect for Sas {
+impl Expressions for Sas {
     fn reserved_words(&self) -> &'static str {
         ""
     }
@@ -154,7 +154,11 @@ impl Dialect for Sas {
     fn date_if_real(&self, iso: &str, data_type: DataType) -> String {
         self.cast(iso, data_type)
     }
+}
 
+impl Definitions for Sas {}
+
+impl Transactions for Sas {
     fn has_steps(&self) -> bool {
         false
     }

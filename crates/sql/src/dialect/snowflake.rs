@@ -7,7 +7,7 @@ use super::parts::{
     backslashed, described_columns, if_then, is_plain, paragraph, rounds, truth_text,
     utc_unless_offset, without_last_zeros, work_beside,
 };
-use super::{Definition, Dialect, Parameter, Transaction, Value};
+use super::{Definition, Definitions, Expressions, Parameter, Transaction, Transactions, Value};
 use crate::query::hanging;
 
 pub struct Snowflake;
@@ -19,7 +19,7 @@ impl Snowflake {
     }
 }
 
-impl Dialect for Snowflake {
+impl Expressions for Snowflake {
     fn reserved_words(&self) -> &'static str {
         " account all alter and any as asof between by case cast check column connect connection \
          constraint create cross current current_date current_time current_timestamp current_user \
@@ -154,7 +154,9 @@ impl Dialect for Snowflake {
     fn compares_columns(&self) -> bool {
         false
     }
+}
 
+impl Definitions for Snowflake {
     fn enforces_keys(&self) -> bool {
         false
     }
@@ -186,7 +188,9 @@ impl Dialect for Snowflake {
             self.comment(view)
         )
     }
+}
 
+impl Transactions for Snowflake {
     fn has_steps(&self) -> bool {
         false
     }

@@ -13,7 +13,10 @@ use vaultwright_model::{Algorithm, DataType, windows_zone};
 use vaultwright_plan::{Object, Table};
 
 use super::parts::{assignments, merge, paragraph, rounds, without_last_zeros};
-use super::{Definition, Dialect, KeyKind, Parameter, Transaction, Update, Value};
+use super::{
+    Definition, Definitions, Expressions, KeyKind, Parameter, Transaction, Transactions, Update,
+    Value,
+};
 use crate::query::{Query, all_of, bracketed, hanging, wrapped};
 
 /// Compares by code, and makes a conversion to varchar give UTF-8.
@@ -54,7 +57,7 @@ fn is_same(left: &str, right: &str) -> String {
     format!("CASE WHEN {left} = {right} OR ({left} IS NULL AND {right} IS NULL) THEN 1 ELSE 0 END")
 }
 
-impl Dialect for SqlServer {
+impl Expressions for SqlServer {
     fn reserved_words(&self) -> &'static str {
         words::RESERVED
     }
@@ -280,7 +283,9 @@ impl Dialect for SqlServer {
     fn compares_columns(&self) -> bool {
         false
     }
+}
 
+impl Definitions for SqlServer {
     fn preamble(&self, _schemas: &[&str]) -> Vec<String> {
         let strict = "SET ANSI_NULLS, ANSI_PADDING, ANSI_WARNINGS, CONCAT_NULL_YIELDS_NULL ON";
         ["SET NOCOUNT, XACT_ABORT ON", strict].map(String::from).into()
@@ -345,7 +350,9 @@ impl Dialect for SqlServer {
              EXEC sys.sp_updateextendedproperty N'MS_Description', {text}, {place}"
         ))
     }
+}
 
+impl Transactions for SqlServer {
     fn readers_wait(&self) -> bool {
         true
     }
