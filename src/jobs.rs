@@ -9,7 +9,7 @@ use gloo::events::EventListener;
 use leptos::prelude::*;
 use vaultwright_worker::{Failure, Job, Reply, Request, decode, encode};
 use wasm_bindgen::JsCast;
-use web_sys::{Blob, Worker, WorkerOptions, WorkerType};
+use web_sys::{Blob, Worker};
 
 /// How far a job is, from 0 to 1; `None` unless it takes a while.
 pub type Progress = RwSignal<Option<f64>>;
@@ -39,9 +39,7 @@ pub fn track_crashes() {
 }
 
 fn connect() -> Option<Connection> {
-    let options = WorkerOptions::new();
-    options.set_type(WorkerType::Module);
-    let worker = Worker::new_with_options("./worker_loader.js", &options).ok()?;
+    let worker = crate::host::start_worker().ok()?;
     let listeners = [
         EventListener::new(&worker, "message", |event| receive(decode(event.unchecked_ref()))),
         EventListener::new(&worker, "error", |_| give_up()),
@@ -143,6 +141,8 @@ pub struct Latest<T> {
     pub outcome: RwSignal<Option<Result<T, Failure>>>,
     pub progress: Progress,
     pub is_running: RwSignal<bool>,
+    /// Those that came with the outcome.
+    pub blobs: StoredValue<Vec<Blob>, LocalStorage>,
     running: StoredValue<Option<futures::future::AbortHandle>>,
 }
 
@@ -160,6 +160,7 @@ impl<T: Clone + Send + Sync + 'static> Latest<T> {
             outcome: RwSignal::new(None),
             progress: RwSignal::new(None),
             is_running: RwSignal::new(false),
+            blobs: StoredValue::new_local(Vec::new()),
             running: StoredValue::new(None),
         };
         on_cleanup(move || latest.abort());
@@ -179,7 +180,10 @@ impl<T: Clone + Send + Sync + 'static> Latest<T> {
         leptos::task::spawn_local(async move {
             if let Ok(outcome) = asking.await {
                 self.is_running.try_set(false);
-                self.outcome.try_set(Some(outcome.map(|(answer, _)| answer)));
+                self.outcome.try_set(Some(outcome.map(|(answer, blobs)| {
+                    self.blobs.try_set_value(blobs);
+                    answer
+                })));
             }
         });
     }

@@ -58,19 +58,17 @@ pub fn NameField(stage: Stage, label: Label) -> impl IntoView {
     let check = move |_| {
         objection.set(stage.read(|board| board.relabel(&label.read_value(), &typed())).err())
     };
-    let style = move || {
+    let size = world.size() + if is_note { vec2(0.0, 40.0) } else { vec2(0.0, 0.0) };
+    let transform = move || {
         let (camera, _) = stage.camera.get();
         // From afar, the field stays large enough to read.
         let scale = camera.zoom.max(0.9);
-        let size = world.size() + if is_note { vec2(0.0, 40.0) } else { vec2(0.0, 0.0) };
         let corner = Rect::around(camera.to_screen(world.centre()), world.size() * scale).min;
-        format!(
-            "transform:translate({}px,{}px) scale({scale});width:{}px;height:{}px",
-            corner.x, corner.y, size.x, size.y
-        )
+        format!("translate({}px,{}px) scale({scale})", corner.x, corner.y)
     };
+    let [width, height] = [size.x, size.y].map(|length| format!("{length}px"));
     view! {
-        <div class="canvas-naming" class:note=is_note style=style>
+        <div class="canvas-naming" class:note=is_note style:transform=transform style:width=width style:height=height>
             <textarea
                 node_ref=field
                 aria-label=title

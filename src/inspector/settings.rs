@@ -5,6 +5,7 @@ use vaultwright_model::{Edit, ExtraColumn, HistoryMode, KeyMode, Name, Settings,
 use super::{environments, naming};
 use crate::editor::{Command, Editor};
 use crate::form::{Control, Field, check, pair, part, pick, section, stack, text, when};
+use crate::later::later;
 use crate::shell::mounts;
 use crate::ui::{Dialog, Tabs};
 
@@ -28,6 +29,12 @@ pub fn SettingsDialog() -> impl IntoView {
     let editor = Editor::current();
     let (is_open, page) = (RwSignal::new(false), RwSignal::new(Page::Loading));
     editor.register(Command::new("Model", "Settings", move || is_open.set(true)).keys(&["Mod+,"]));
+    let opened =
+        move || later!(|is_open: RwSignal<bool>, page: RwSignal<Page>| dialog(is_open, page));
+    view! { <Show when=move || is_open.get()>{opened}</Show> }
+}
+
+fn dialog(is_open: RwSignal<bool>, page: RwSignal<Page>) -> impl IntoView {
     let tabs = || {
         let titles = [
             (Page::Loading, "Loading"),
@@ -50,16 +57,14 @@ pub fn SettingsDialog() -> impl IntoView {
         }
     };
     view! {
-        <Show when=move || is_open.get()>
-            <Dialog title="Settings" wide=true on_close=move || is_open.set(false)>
-                <div class="tab-bar">
-                    <Tabs label="Settings" tabs=tabs() current=Signal::derive(move || Some(page.get())) choose=move |it| page.set(it) />
-                </div>
-                <For each=move || [page.get()] key=|page| *page as u8 let:page>
-                    <div class="settings" role="tabpanel">{untrack(|| form(page))}</div>
-                </For>
-            </Dialog>
-        </Show>
+        <Dialog title="Settings" wide=true on_close=move || is_open.set(false)>
+            <div class="tab-bar">
+                <Tabs label="Settings" tabs=tabs() current=Signal::derive(move || Some(page.get())) choose=move |it| page.set(it) />
+            </div>
+            <For each=move || [page.get()] key=|page| *page as u8 let:page>
+                <div class="settings" role="tabpanel">{untrack(|| form(page))}</div>
+            </For>
+        </Dialog>
     }
 }
 

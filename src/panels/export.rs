@@ -1,18 +1,18 @@
-use std::io::{Cursor, Write};
-
+use gloo::file::futures::read_as_text;
 use icondata_lu::{LuCopy, LuDownload};
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 use vaultwright_editing::highlight::Language;
-use vaultwright_model::{Model, Severity, Target, counted, file};
-use vaultwright_plan::Plan;
+use vaultwright_model::{Severity, Target, counted, file};
 use vaultwright_sql::dbt::Flavour;
-use vaultwright_sql::{Refusal, Script};
-use zip::ZipWriter;
-use zip::write::SimpleFileOptions;
+use vaultwright_worker::change::subjects;
+use vaultwright_worker::export::{Export, Listed, Refusal, flavour};
 
 use super::empty_state;
 use super::findings::{sentence, severity_mark};
-use crate::editor::{Command, DockTab, Editor, download};
+use crate::editor::{Command, DockTab, Editor, download_blob};
+use crate::jobs::{Latest, ask_with};
+use crate::later::later;
 use crate::ui::{Code, Dialog, Icon, IconButton, VirtualList};
 
 const ERRORS_SHOWN: usize = 8;
@@ -23,44 +23,18 @@ pub fn ExportDialog() -> impl IntoView {
     let is_open = RwSignal::new(false);
     editor.register(Command::new("File", "Export SQL", move || is_open.set(true)).keys(&["Mod+E"]));
     let close = Callback::new(move |()| is_open.set(false));
-    view! {
-        <Show when=move || is_open.get()>
-            <Dialog title="Export SQL" wide=true on_close=close><Export close /></Dialog>
-        </Show>
-    }
+    let dialog = move || {
+        later!(|close: Callback<()>| view! {
+            <Dialog title="Export SQL" wide=true on_close=close><Exporting close /></Dialog>
+        })
+    };
+    view! { <Show when=move || is_open.get()>{dialog}</Show> }
 }
 
-type Exported = Result<Vec<Script>, Vec<Refusal>>;
-
-/// The scripts with those at the top first, or else what stands in their way.
-fn export(model: &Model, target: Target, dbt: Option<Flavour>, environment: &str) -> Exported {
-    let mut model = model.in_environment(environment).unwrap_or_else(|| model.clone());
-    std::sync::Arc::make_mut(&mut model.settings).target = target;
-    let plan = Plan::of(&model);
-    let errors: Vec<Refusal> = (vaultwright_rules::check(&Flavour::as_checked(dbt, &model), &plan)
-        .into_iter())
-    .filter(|finding| finding.severity == Severity::Error)
-    .map(|finding| Refusal { subject: finding.subject, message: finding.message })
-    .collect();
-    if !errors.is_empty() {
-        return Err(errors);
-    }
-    let mut scripts = vaultwright_sql::export(&model, &plan, dbt)?;
-    scripts.sort_by_key(|script| script.name.contains('/'));
-    Ok(scripts)
-}
-
-pub fn zipped(scripts: &[Script]) -> zip::result::ZipResult<Vec<u8>> {
-    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
-    for script in scripts {
-        zip.start_file(&script.name, SimpleFileOptions::default())?;
-        zip.write_all(script.text.as_bytes())?;
-    }
-    Ok(zip.finish()?.into_inner())
-}
+type Exported = Latest<Result<Vec<Listed>, Vec<Refusal>>>;
 
 #[component]
-fn Export(close: Callback<()>) -> impl IntoView {
+fn Exporting(close: Callback<()>) -> impl IntoView {
     let editor = Editor::current();
     let model = editor.model_untracked();
     editor.issue();
@@ -72,21 +46,32 @@ fn Export(close: Callback<()>) -> impl IntoView {
     }
     let (target, environment) =
         (RwSignal::new(model.settings.target), RwSignal::new(String::new()));
-    let dbt = RwSignal::new(None::<Flavour>);
-    let result = Memo::new_with_compare(
-        move |_| export(&editor.model(), target.get(), dbt.get(), &environment.read()),
-        |_, _| true,
-    );
+    let (form, is_zipping) = (RwSignal::new(String::new()), RwSignal::new(false));
+    let job = move |as_zip| Export {
+        model: file::write(&editor.model()),
+        target: target.get(),
+        form: form.get(),
+        environment: environment.get(),
+        as_zip,
+    };
+    let exported = Exported::new();
+    Effect::new(move || {
+        exported.stop(None);
+        exported.start(job(false), Vec::new());
+    });
     let save_zip = move |_| {
-        let name = file::name_for(&editor.model()).replace(
-            file::EXTENSION,
-            &format!("-{}.zip", dbt.get().map_or(target.get().code(), Flavour::code)),
-        );
-        match result.read().as_deref().map(zipped) {
-            Ok(Ok(bytes)) => download(&name, "application/zip", &bytes),
-            Ok(Err(error)) => editor.notify_error(format!("The zip could not be made: {error}")),
-            Err(_) => {}
-        }
+        let code = flavour(&form.read()).map_or(target.get().code(), Flavour::code);
+        let name =
+            file::name_for(&editor.model()).replace(file::EXTENSION, &format!("-{code}.zip"));
+        let zipping = ask_with(job(true), Vec::new(), None);
+        is_zipping.set(true);
+        spawn_local(async move {
+            match zipping.await {
+                Ok((_, zip)) => zip.into_iter().for_each(|zip| download_blob(&name, zip.into())),
+                Err(failure) => editor.notify_error(format!("{name} could not be made. {failure}")),
+            }
+            is_zipping.try_set(false);
+        });
     };
     let targets = Target::ALL.map(|it| view! { <option value=it.code() selected=it == model.settings.target>{it.title()}</option> });
     let choose_target = move |event| {
@@ -94,11 +79,7 @@ fn Export(close: Callback<()>) -> impl IntoView {
         target.set(Target::ALL.into_iter().find(|it| it.code() == code).unwrap_or_default());
     };
     let flavours = Flavour::ALL.map(|it| view! { <option value=it.code()>{it.title()}</option> });
-    let choose_flavour = move |event| {
-        let code = event_target_value(&event);
-        dbt.set(Flavour::ALL.into_iter().find(|it| it.code() == code));
-    };
-    let checked = move || match dbt.get() {
+    let checked = move || match flavour(&form.read()) {
         Some(flavour) => flavour.checked(target.get()),
         None => vaultwright_sql::checked(target.get()),
     };
@@ -106,11 +87,10 @@ fn Export(close: Callback<()>) -> impl IntoView {
         .environments
         .iter()
         .map(|it| view! { <option value=it.name.to_string()>{it.name.to_string()}</option> });
-    let refusal = move || {
-        let result = result.read();
-        let errors = result.as_ref().err()?;
+    let refused = move |errors: &[Refusal]| {
         let error = |refusal: &Refusal| {
-            let subject = refusal.subject;
+            let subject =
+                refusal.position.and_then(|at| subjects(&editor.model_untracked()).nth(at));
             let go = move |_| {
                 subject.into_iter().for_each(|id| editor.reveal(id));
                 editor.dock.set(Some(DockTab::Findings));
@@ -118,20 +98,40 @@ fn Export(close: Callback<()>) -> impl IntoView {
             };
             view! { <li><button class="list-row wrapping" on:click=go>{severity_mark(Severity::Error)} <span>{sentence(&refusal.message)}</span></button></li> }
         };
-        Some(view! {
+        view! {
             <p class="banner error" role="alert">
                 "The model has " {counted(errors.len(), "error")} " for " {target.get().title()}
                 ". Its scripts would fail or load wrongly, so there are none yet."
             </p>
             <ul>{errors.iter().take(ERRORS_SHOWN).map(error).collect_view()}</ul>
-        })
+        }
+        .into_any()
+    };
+    let is_refused = move || matches!(*exported.outcome.read(), Some(Ok(Err(_))));
+    // Which script is read stays the same for another platform.
+    let reading = Reading { chosen: RwSignal::new(0), shows_parts: RwSignal::new(false) };
+    let body = move || {
+        match exported.outcome.get() {
+        None => view! {
+            <div class="scripts"><p class="empty">"Writing the scripts…" <progress aria-label="Progress" /></p></div>
+        }
+        .into_any(),
+        Some(Err(failure)) => {
+            view! { <p class="banner error" role="alert">{failure.to_string()}</p> }.into_any()
+        }
+        Some(Ok(Err(errors))) => untrack(|| refused(&errors)),
+        Some(Ok(Ok(listed))) => {
+            let texts = exported.blobs.read_value()[0].clone().into();
+            untrack(|| scripts(listed, texts, reading))
+        }
+    }
     };
     view! {
         <div class="row export-choices">
             <label class="row">"Platform" <select on:change=choose_target>{targets}</select></label>
             <label class="row">
                 "Form"
-                <select on:change=choose_flavour><option value="">"Scripts"</option> {flavours}</select>
+                <select on:change=move |event| form.set(event_target_value(&event))><option value="">"Scripts"</option> {flavours}</select>
             </label>
             <label class="row" hidden=model.environments.is_empty()>
                 "Environment"
@@ -141,63 +141,65 @@ fn Export(close: Callback<()>) -> impl IntoView {
                 </select>
             </label>
             <span class="grow" />
-            <button class="primary" autofocus disabled=move || result.read().is_err() on:click=save_zip>
+            <button class="primary" autofocus disabled=is_refused aria-busy=move || is_zipping.get().to_string() on:click=save_zip>
                 <Icon of=LuDownload />
                 "Download all as a zip"
             </button>
         </div>
-        {refusal}
-        <Show when=move || result.read().is_ok()>
-            <Scripts result />
-            <p class="help">"How this output is tested: " {checked}</p>
-        </Show>
+        {body}
+        <p class="help" hidden=is_refused>"How this output is tested: " {checked}</p>
     }
     .into_any()
 }
 
-#[component]
-fn Scripts(result: Memo<Exported>) -> impl IntoView {
-    let editor = Editor::current();
-    let (chosen, shows_parts) = (RwSignal::new(0), RwSignal::new(false));
-    let of_script = move |index: usize, part: fn(&Script) -> &String| {
-        let result = result.read();
-        result
-            .as_ref()
-            .ok()
-            .and_then(|scripts| scripts.get(index))
-            .map(part)
-            .cloned()
-            .unwrap_or_default()
-    };
-    let name = move || of_script(chosen.get(), |it| &it.name);
-    let text = Signal::derive(move || of_script(chosen.get(), |it| &it.text));
+#[derive(Clone, Copy)]
+struct Reading {
+    chosen: RwSignal<usize>,
+    shows_parts: RwSignal<bool>,
+}
+
+fn scripts(listed: Vec<Listed>, texts: gloo::file::Blob, reading: Reading) -> AnyView {
+    let (editor, Reading { chosen, shows_parts }) = (Editor::current(), reading);
+    let (listed, texts) = (StoredValue::new(listed), StoredValue::new_local(texts));
     let count = Memo::new(move |_| {
-        result
-            .read()
-            .iter()
-            .flatten()
-            .filter(|it| shows_parts.get() || !it.name.contains('/'))
-            .count()
+        listed.read_value().iter().filter(|it| shows_parts.get() || !it.name.contains('/')).count()
     });
+    let shown = Memo::new(move |_| Some(chosen.get()).filter(|at| *at < count.get()).unwrap_or(0));
+    let name_of = move |index: usize| listed.read_value()[index].name.clone();
+    let content = move || {
+        let bytes = listed.read_value()[shown.get()].bytes.clone();
+        texts.read_value().slice(bytes.start as u64, bytes.end as u64)
+    };
+    // With its script's position, so that no script is shown or copied under another's name.
+    let read = RwSignal::new(None::<(usize, String)>);
+    Effect::new(move || {
+        let (index, content) = (shown.get(), content());
+        spawn_local(async move {
+            match read_as_text(&content).await {
+                Ok(_) if shown.try_get_untracked() != Some(index) => {}
+                Ok(text) => read.set(Some((index, text))),
+                Err(error) => editor.notify_error(format!("The script cannot be shown: {error}")),
+            }
+        });
+    });
+    let text = move || read.get().filter(|(index, _)| *index == shown.get()).map(|it| it.1);
     let row = move |index: usize| {
         view! {
-            <button class="list-row" aria-current=move || (chosen.get() == index).to_string() on:click=move |_| chosen.set(index)>
-                <span class="clip">{move || of_script(index, |it| &it.name)}</span>
+            <button class="list-row" aria-current=move || (shown.get() == index).to_string() on:click=move |_| chosen.set(index)>
+                <span class="clip">{name_of(index)}</span>
             </button>
         }
     };
-    // Another platform or form may have fewer files.
-    Effect::new(move || {
-        if count.get() <= chosen.get_untracked() {
-            chosen.set(0);
-        }
-    });
-    let language =
-        Signal::derive(
-            move || if name().ends_with(".sql") { Language::Sql } else { Language::Plain },
-        );
+    let code = move || {
+        let is_sql = name_of(shown.get()).ends_with(".sql");
+        let language = if is_sql { Language::Sql } else { Language::Plain };
+        view! { <Code label="Script" text=text().unwrap_or_default() language /> }.into_any()
+    };
+    let copy = move |_| text().into_iter().for_each(|text| editor.copy(&text, "the script"));
     let save = move |_| {
-        download(&name().replace('/', "-"), "application/octet-stream", text.read().as_bytes())
+        let content =
+            gloo::file::Blob::new_with_options(content(), Some("application/octet-stream"));
+        download_blob(&name_of(shown.get()).replace('/', "-"), content);
     };
     view! {
         <div class="scripts">
@@ -207,12 +209,13 @@ fn Scripts(result: Memo<Exported>) -> impl IntoView {
             </div>
             <div class="script">
                 <div class="toolbar">
-                    <strong class="grow clip">{name}</strong>
-                    <IconButton of=LuCopy label="Copy this script" on:click=move |_| editor.copy(&text.get(), "the script") />
+                    <strong class="grow clip">{move || name_of(shown.get())}</strong>
+                    <IconButton of=LuCopy label="Copy this script" on:click=copy />
                     <button on:click=save>"Download this script"</button>
                 </div>
-                {move || chosen.with(|_| view! { <Code label="Script" text language /> }.into_any())}
+                {code}
             </div>
         </div>
     }
+    .into_any()
 }

@@ -7,7 +7,7 @@ mod outline;
 mod sql;
 mod text;
 
-pub use export::{ExportDialog, zipped};
+pub use export::ExportDialog;
 pub use findings::{FindingCounts, Findings};
 pub use grid::AttributeGrid;
 pub use outline::Outline;
@@ -16,6 +16,6 @@ pub use text::TextView;
 
 use leptos::prelude::*;
 
-fn empty_state(title: &'static str, next: &'static str) -> AnyView {
+pub fn empty_state(title: &'static str, next: &'static str) -> AnyView {
     view! { <div class="empty"><strong>{title}</strong> <p>{next}</p></div> }.into_any()
 }

@@ -21,6 +21,16 @@ use state::{Rehearsal, View};
 
 #[component]
 pub fn RehearsalPanel() -> impl IntoView {
+    match crate::host::has_engine() {
+        true => panel().into_any(),
+        false => crate::panels::empty_state(
+            "This single file leaves out the rehearsal",
+            "Its database would make the file four times as large. Vaultwright as a site has it, and the scripts for DuckDB run in DuckDB itself.",
+        ),
+    }
+}
+
+fn panel() -> impl IntoView {
     let rehearsal = expect_context::<Rehearsal>();
     let is_stale = Memo::new(move |_| rehearsal.is_stale());
     mark_boxes(rehearsal, is_stale);

@@ -4,13 +4,12 @@ use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use vaultwright_model::{Id, Model, file};
-use vaultwright_sql::Script;
 use vaultwright_worker::rehearsal::{
     Delivered, Fault, Gain, Look, Rehearse, Seen, Sight, Step, Stop,
 };
 use web_sys::Blob;
 
-use crate::editor::{Command, DockTab, Editor, Samples, download};
+use crate::editor::{Command, DockTab, Editor, Samples, download_blob};
 use crate::jobs::{Latest, Progress, ask, ask_with};
 
 /// So many can still be read when all are in view.
@@ -234,23 +233,10 @@ impl Rehearsal {
     pub fn download(self, sight: Sight) {
         let (editor, job) = (self.editor, Look(self.step.get(), sight));
         spawn_local(async move {
-            let files = match ask(job, Vec::new()).await {
-                Ok(Seen::Files(files)) => files,
-                other => {
-                    return other
-                        .err()
-                        .into_iter()
-                        .for_each(|it| editor.notify_error(it.to_string()));
-                }
-            };
-            let files: Vec<Script> =
-                files.into_iter().map(|(name, text)| Script { name, text }).collect();
-            if let [file] = &files[..] {
-                return download(&file.name, "text/csv", file.text.as_bytes());
-            }
-            match crate::panels::zipped(&files) {
-                Ok(bytes) => download("rehearsal.zip", "application/zip", &bytes),
-                Err(error) => editor.notify_error(error.to_string()),
+            match ask_with(job, Vec::new(), None).await {
+                Ok((Seen::File(name), mut blobs)) => download_blob(&name, blobs.remove(0).into()),
+                Ok(_) => {}
+                Err(failure) => editor.notify_error(failure.to_string()),
             }
         });
     }

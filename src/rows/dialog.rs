@@ -12,6 +12,7 @@ use super::{Choices, Intake, PASTED, ReadingForm};
 use crate::editor::{Command, Delivery, DockTab, Editor, FileKind, SideTab, UserFile};
 use crate::jobs::Latest;
 use crate::lab::{JobProgress, visible};
+use crate::later::later;
 use crate::ui::Dialog;
 
 const SHOWN_COLUMNS: usize = 100;
@@ -24,7 +25,7 @@ pub fn IntakeDialog() -> impl IntoView {
         intake
             .waiting
             .with(|waiting| waiting.first().cloned())
-            .map(|file| view! { <Arrival file /> })
+            .map(|file| later!(|file: UserFile| view! { <Arrival file /> }))
     }
 }
 

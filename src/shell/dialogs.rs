@@ -5,6 +5,7 @@ use vaultwright_model::counted;
 
 use super::library::{EarlierVersions, StoredModels};
 use crate::editor::{Command, Editor, Samples};
+use crate::later::later;
 use crate::session::Session;
 use crate::ui::Dialog;
 
@@ -48,29 +49,30 @@ pub fn Dialogs() -> impl IntoView {
     commands.into_iter().for_each(|command| editor.register(command));
 
     let close = Callback::new(move |()| open.set(None));
-    let dialog = move |dialog| {
-        let (title, body): (_, Box<dyn FnOnce() -> AnyView + Send>) = match dialog {
-            Open::Models => (
-                "All models",
-                Box::new(move || view! { <StoredModels on_open=close /> }.into_any()),
-            ),
-            Open::Versions => (
-                "Earlier versions",
-                Box::new(move || view! { <EarlierVersions on_restore=close /> }.into_any()),
-            ),
-            Open::Share => ("Share as a link", Box::new(|| Share().into_any())),
-            Open::ClearRows => {
-                ("Clear sample rows", Box::new(move || view! { <ClearRows close /> }.into_any()))
-            }
-        };
-        view! { <Dialog title on_close=close children=body /> }.into_any()
-    };
+    let dialog = move |dialog| later!(|dialog: Open, close: Callback<()>| opened(dialog, close));
     view! {
         {move || open.get().map(dialog)}
         <Show when=move || session.waiting.read().is_some()>
             <UnstoredWork />
         </Show>
     }
+}
+
+fn opened(dialog: Open, close: Callback<()>) -> AnyView {
+    let (title, body): (_, Box<dyn FnOnce() -> AnyView + Send>) = match dialog {
+        Open::Models => {
+            ("All models", Box::new(move || view! { <StoredModels on_open=close /> }.into_any()))
+        }
+        Open::Versions => (
+            "Earlier versions",
+            Box::new(move || view! { <EarlierVersions on_restore=close /> }.into_any()),
+        ),
+        Open::Share => ("Share as a link", Box::new(|| Share().into_any())),
+        Open::ClearRows => {
+            ("Clear sample rows", Box::new(move || view! { <ClearRows close /> }.into_any()))
+        }
+    };
+    view! { <Dialog title on_close=close children=body /> }.into_any()
 }
 
 #[component]
@@ -123,9 +125,9 @@ fn UnstoredWork() -> impl IntoView {
         }
     };
     let download = move |_| {
-        match session.unread_text.get_untracked() {
-            Some(text) => crate::session::download_model("unfinished", &text),
-            None => session.download(),
+        session.download();
+        if let Some(unread) = session.unread.get_untracked() {
+            crate::session::download_model("unfinished", &unread.text);
         }
         go_on();
     };

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use crate::editor::{DockTab, SideTab};
+use crate::later::later;
 use crate::panels;
 
 /// Fills the middle, which is a positioned flex row.
@@ -19,6 +20,7 @@ pub fn residents() -> Vec<AnyView> {
         view! { <crate::rehearsal::Rehearsing /> }.into_any(),
         view! { <crate::rows::IntakeDialog /> }.into_any(),
         view! { <crate::inspector::SettingsDialog /> }.into_any(),
+        view! { <crate::host::Hosting /> }.into_any(),
     ]
 }
 
@@ -26,7 +28,7 @@ pub fn residents() -> Vec<AnyView> {
 pub fn side(tab: SideTab) -> AnyView {
     match tab {
         SideTab::Outline => view! { <panels::Outline /> }.into_any(),
-        SideTab::Sources => view! { <crate::import::SourceBrowser /> }.into_any(),
+        SideTab::Sources => later!(|| view! { <crate::import::SourceBrowser /> }),
     }
 }
 
@@ -34,12 +36,12 @@ pub fn side(tab: SideTab) -> AnyView {
 pub fn dock(tab: DockTab) -> AnyView {
     match tab {
         DockTab::Findings => view! { <panels::Findings /> }.into_any(),
-        DockTab::Rows => view! { <crate::lab::RowsPanel /> }.into_any(),
-        DockTab::Rehearsal => view! { <crate::rehearsal::RehearsalPanel /> }.into_any(),
-        DockTab::Sql => view! { <panels::SqlPreview /> }.into_any(),
-        DockTab::Attributes => view! { <panels::AttributeGrid /> }.into_any(),
-        DockTab::Changes => view! { <crate::compare::Changes /> }.into_any(),
-        DockTab::Text => view! { <panels::TextView /> }.into_any(),
+        DockTab::Rows => later!(|| view! { <crate::lab::RowsPanel /> }),
+        DockTab::Rehearsal => later!(|| view! { <crate::rehearsal::RehearsalPanel /> }),
+        DockTab::Sql => later!(|| view! { <panels::SqlPreview /> }),
+        DockTab::Attributes => later!(|| view! { <panels::AttributeGrid /> }),
+        DockTab::Changes => later!(|| view! { <crate::compare::Changes /> }),
+        DockTab::Text => later!(|| view! { <panels::TextView /> }),
     }
 }
 

@@ -10,34 +10,48 @@ export { expect };
 /** The site must work from any folder of a server, so the tests never serve it from the top. */
 const FOLDER = "/some/folder";
 
-/** `page` starts on the first screen. A page error, or a request to another origin, fails the test. */
+export const SITE = process.env.VAULTWRIGHT_SITE ?? "../../dist";
+
+/** Serves the files on a port of their own. `asked` lists each request that arrives. */
+export async function serve(folder: string): Promise<{ address: string; asked: string[]; stop: () => void }> {
+  const [files, asked] = [sirv(folder, { dev: true }), [] as string[]];
+  const server = createServer((request, response) => {
+    asked.push(`${request.method} ${request.url}`);
+    if (!request.url?.startsWith(`${FOLDER}/`)) return void response.writeHead(404).end();
+    request.url = request.url.slice(FOLDER.length);
+    files(request, response);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}${FOLDER}/`;
+  return { address, asked, stop: () => server.close().closeAllConnections() };
+}
+
+/**
+ * `page` starts on the first screen. A page error, a breach of the content security policy, or a
+ * request to another origin than the page's fails the test.
+ */
 export const test = base.extend<{ faults: string[] }, { site: string }>({
   site: [
     // eslint-disable-next-line no-empty-pattern -- Playwright reads the pattern to find dependencies.
     async ({}, use) => {
-      const files = sirv(process.env.VAULTWRIGHT_SITE ?? "../../dist", { dev: true });
-      const server = createServer((request, response) => {
-        if (!request.url?.startsWith(`${FOLDER}/`)) return void response.writeHead(404).end();
-        request.url = request.url.slice(FOLDER.length);
-        files(request, response);
-      });
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      await use(`http://127.0.0.1:${(server.address() as AddressInfo).port}${FOLDER}/`);
-      server.close();
+      const { address, stop } = await serve(SITE);
+      await use(address);
+      stop();
     },
     { scope: "worker" },
   ],
   baseURL: ({ site }, use) => use(site),
   faults: [
-    async ({ context, site }, use) => {
+    async ({ context }, use) => {
       const faults: string[] = [];
       context.on("weberror", (fault) => faults.push(String(fault.error())));
       context.on("console", (line) => {
-        if (line.text().includes("panicked")) faults.push(line.text());
+        if (/panicked|Content.Security.Policy/.test(line.text())) faults.push(line.text());
       });
       context.on("request", (request) => {
         const { protocol, origin } = new URL(request.url());
-        if (protocol !== "data:" && origin !== new URL(site).origin) faults.push(request.url());
+        const isOwn = context.pages().some((page) => page.url().startsWith(origin));
+        if (protocol.startsWith("http") && !isOwn && !request.isNavigationRequest()) faults.push(request.url());
       });
       // A test cannot answer the system's file dialogs, so the page falls back on downloads.
       await context.addInitScript("window.showSaveFilePicker = window.showOpenFilePicker = undefined");

@@ -106,6 +106,9 @@ function peer(): void {
   };
 }
 
+/** See web/host.js. */
+declare const vaultwright: { startWorker(): Worker };
+
 interface Run {
   milliseconds: number;
   digests: string[][];
@@ -130,7 +133,7 @@ async function runOurs({ model, checked }: { model: string; checked: number[] })
   interface Message {
     Done?: { outcome: { Ok: string } };
   }
-  const worker = new Worker("./worker_loader.js", { type: "module" });
+  const worker = vaultwright.startWorker();
   await new Promise((loaded) => (worker.onmessage = loaded));
   const ask = (kind: string, job: unknown, blobs: Blob[]): Promise<string> =>
     new Promise((resolve) => {

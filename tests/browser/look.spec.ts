@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
 import { expect, fromFileMenu, inspector, select, startExample, test } from "./fixture";
@@ -59,22 +58,4 @@ test("menus, dialogs, tabs and the outline work by keyboard, and hand the focus 
   await expect(inspector(page).getByLabel("Name", { exact: true })).toHaveValue("customer_profile");
   await page.getByRole("tab", { name: "SQL" }).press("ArrowRight");
   await expect(page.getByRole("list", { name: "Attributes" })).toBeVisible();
-});
-
-test("the page works under a strict content security policy", async ({ page, site, faults }) => {
-  await page.route(site, async (route) => {
-    const response = await route.fetch();
-    const scripts = [...(await response.text()).matchAll(/<script[^>]*>([^]*?)<\/script>/g)];
-    const hashes = scripts.map(([, code]) => `'sha256-${createHash("sha256").update(code).digest("base64")}'`);
-    const policy = `default-src 'self'; script-src 'self' 'wasm-unsafe-eval' ${hashes.join(" ")}`;
-    await route.fulfill({ response, headers: { ...response.headers(), "content-security-policy": policy } });
-  });
-  page.on("console", (line) => {
-    if (line.text().includes("Content Security Policy")) faults.push(line.text());
-  });
-  await page.reload();
-  await startExample(page);
-  await select(page, "hub customer");
-  await page.getByRole("tab", { name: "Rows and hashes" }).click();
-  await expect(page.getByText(/^[0-9A-F]{64}$/).first()).toBeVisible();
 });

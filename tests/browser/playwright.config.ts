@@ -5,6 +5,14 @@ const executablePath =
   process.env.CHROMIUM ??
   ["/usr/bin/chromium", "/usr/bin/chromium-browser"].find((path) => existsSync(path));
 
+const chromium = executablePath ? { launchOptions: { executablePath } } : { channel: "chrome" };
+/** An ordinary Firefox, driven by WebDriver BiDi. */
+const firefox = {
+  browserName: "firefox",
+  channel: "moz-firefox",
+  launchOptions: { executablePath: process.env.FIREFOX },
+} as const;
+
 export default defineConfig({
   testMatch: "*.spec.ts",
   timeout: 90_000,
@@ -16,6 +24,8 @@ export default defineConfig({
   use: {
     viewport: { width: 1280, height: 720 },
     actionTimeout: 15_000,
-    ...(executablePath ? { launchOptions: { executablePath } } : { channel: "chrome" }),
+    // It would fetch the whole site for each test, and answer in place of the tests' routes.
+    serviceWorkers: "block",
+    ...(process.env.FIREFOX ? firefox : chromium),
   },
 });

@@ -89,9 +89,9 @@ test("the example gives the rows of native DuckDB and the digests of the lab", a
   await startExample(page);
   await openTab(page);
   await expect(table(page, "Deliveries")).toContainText("Day 3");
-  expect(fetched.filter((address) => address.includes("/engine/"))).toEqual([]);
+  expect(fetched.filter((address) => address.includes("/engine"))).toEqual([]);
   await run(page, 3);
-  expect(fetched.filter((address) => address.endsWith("/engine/duckdb.bin"))).toHaveLength(1);
+  expect(fetched.filter((address) => address.endsWith("/duckdb.bin"))).toHaveLength(1);
 
   await steps(page).nth(1).click();
   await select(page, "satellite customer_profile");

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
-use vaultwright_tools::{cache, find, output, postgres};
+use vaultwright_tools::{cache, find, postgres};
 
-use crate::{line, run};
+use crate::{line, notices, printed, run};
 
 pub const WASM: &str = "wasm32-unknown-unknown";
 pub const BROWSER_TESTS: &str = "tests/browser";
-pub const ENGINE: &str = "engine";
+pub const WEB: &str = "web";
 const TRUNK: &str = "0.21.14";
 const DUCKDB: &str = "2.0.1";
 
@@ -25,18 +25,19 @@ pub fn everything() -> Result<()> {
 
 /// Puts the rehearsal's engine where the page's build finds it.
 fn engine() -> Result<()> {
-    packages_of(ENGINE)?;
+    packages_of(WEB)?;
     let changed = |file: &str| Path::new(file).metadata()?.modified();
     let built = changed("public/engine/engine.js").ok();
-    let inputs = ["engine/engine.js", "engine/build.js", "engine/package-lock.json"];
+    let inputs = ["web/engine.js", "web/host.js", "web/build.js", "web/package-lock.json"];
     if inputs.into_iter().any(|input| changed(input).ok() > built) {
-        run(line("npm run build")?.current_dir(ENGINE))?;
+        run(line("npm run build")?.current_dir(WEB))?;
     }
     Ok(())
 }
 
 pub fn page_tools() -> Result<()> {
     engine()?;
+    fs::write("public/notices/notices.txt", notices::of_page()?)?;
     wasm_target()?;
     if !has_version("trunk", TRUNK) {
         if find("micromamba").is_some() {
@@ -94,7 +95,7 @@ pub fn chromium() -> Result<PathBuf> {
 }
 
 pub fn node_packages() -> Result<()> {
-    [BROWSER_TESTS, ENGINE].into_iter().try_for_each(packages_of)
+    [BROWSER_TESTS, WEB].into_iter().try_for_each(packages_of)
 }
 
 fn packages_of(folder: &str) -> Result<()> {
@@ -119,10 +120,6 @@ fn cargo_install(package: &str, program: &str, version: &str) -> Result<()> {
     let install =
         format!("cargo install --locked --force {package}@{version} --bin {program} --root");
     run(line(&install)?.arg(cache()))
-}
-
-fn printed(words: &str) -> Result<String> {
-    output(&mut line(words)?)
 }
 
 fn succeeds(words: &str) -> bool {

@@ -2,17 +2,20 @@
 
 mod bench;
 mod install;
+mod notices;
 mod page;
 mod platforms;
+mod release;
 mod verify;
+mod wasm;
 
 use std::env;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
-use vaultwright_tools::command;
+use vaultwright_tools::{command, output};
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask", about)]
@@ -22,8 +25,14 @@ enum Task {
         #[arg(long, default_value_t = 8080)]
         port: u16,
     },
-    /// Build the page into dist/
+    /// Build the site into dist/
     Build,
+    /// Build the site's zip, vaultwright.html and the command line into target/package/
+    Release {
+        /// Then try each of them, and `cargo install --git`, away from this checkout
+        #[arg(long)]
+        test: bool,
+    },
     /// Run all tests: Rust, then the page in Chromium
     Test,
     /// Run the load tests on the emulators of SQL Server, Snowflake, BigQuery and Databricks
@@ -34,13 +43,13 @@ enum Task {
         filter: String,
         /// Also run the black-box cases in this folder
         #[arg(long)]
-        suite: Option<std::path::PathBuf>,
+        suite: Option<PathBuf>,
     },
     /// Check formatting and run the linters
     Lint,
-    /// Run a benchmark
+    /// Run a benchmark, or all of them for one table
     Bench {
-        name: bench::Benchmark,
+        name: Option<bench::Benchmark>,
         /// Passed on to the benchmark
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
@@ -60,18 +69,33 @@ fn main() -> ExitCode {
 }
 
 fn perform(task: Task) -> Result<()> {
-    env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    let package = env::var_os("CARGO_MANIFEST_DIR").context("run this as `cargo xtask`")?;
+    env::set_current_dir(Path::new(&package).join(".."))?;
     match task {
         Task::Serve { port } => page::serve(port),
         Task::Build => page::build().map(drop),
+        Task::Release { test: false } => release::Release::build().map(drop),
+        Task::Release { test: true } => release::Release::build()?.test(),
         Task::Test => verify::test(),
         Task::TestPlatforms { only, filter, suite } => {
             platforms::test(only, &filter, suite.as_deref())
         }
         Task::Lint => verify::lint(),
-        Task::Bench { name, arguments } => name.run(&arguments),
+        Task::Bench { name: None, .. } => bench::all(),
+        Task::Bench { name: Some(name), arguments } => name.run(&arguments),
         Task::Install => install::everything(),
     }
+}
+
+/// Cargo's build folder.
+fn target() -> Result<PathBuf> {
+    Ok(path::absolute(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))?)
+}
+
+/// Builds the command line as it is shipped, and returns its path.
+fn command_line() -> Result<PathBuf> {
+    run(&mut line("cargo build --locked --release --package vaultwright-cli")?)?;
+    Ok(target()?.join("release/vaultwright").with_extension(env::consts::EXE_EXTENSION))
 }
 
 /// A command from a line of words that need no quoting.
@@ -86,6 +110,10 @@ fn line(words: &str) -> Result<Command> {
     }
     command.args(words);
     Ok(command)
+}
+
+fn printed(words: &str) -> Result<String> {
+    output(&mut line(words)?)
 }
 
 /// Runs the command in view of the user.

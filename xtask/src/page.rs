@@ -1,18 +1,32 @@
+use std::fs;
 use std::path::{self, PathBuf};
 
 use anyhow::Result;
 
-use crate::{install, line, run};
+use crate::install::{self, WASM, WEB};
+use crate::{line, run, target, wasm};
 
-/// Builds the page as it is shipped, and returns its folder.
+const SHIPPED: &str = "--release --cargo-profile page --offline";
+
+/// Builds the site as it is published, with the single file in it, and returns its folder.
 pub fn build() -> Result<PathBuf> {
     install::page_tools()?;
-    run(&mut line("trunk build --release --cargo-profile page --offline --dist dist")?)?;
-    Ok(path::absolute("dist")?)
+    let (built, site) = (target()?.join("built-page"), path::absolute("dist")?);
+    run(line(&format!("trunk build {SHIPPED} --features split --dist"))?.arg(&built))?;
+    wasm::split(&target()?.join(WASM).join("page/vaultwright-page.wasm"), &built)?;
+    for entry in fs::read_dir(&built)? {
+        let file = entry?.path();
+        if file.extension().is_some_and(|ending| ending == "wasm") {
+            wasm::compact(&file)?;
+        }
+    }
+    run(line("node pack.js")?.args([&built, &site]).current_dir(WEB))?;
+    Ok(site)
 }
 
+/// The page in one piece and with no service worker, which would stay with `localhost` for good.
 pub fn serve(port: u16) -> Result<()> {
     install::page_tools()?;
-    let serve = "trunk serve --release --cargo-profile page --offline --no-autoreload";
-    run(&mut line(&format!("{serve} --port {port}"))?)
+    let serve = format!("trunk serve {SHIPPED} --no-autoreload --port {port} --dist");
+    run(line(&serve)?.arg(target()?.join("served-page")))
 }

@@ -12,9 +12,6 @@ use vaultwright_tools::{cache, python_program};
 use crate::{install, line, run};
 
 const FOLDER: &str = "tests/platforms";
-/// These drive a real engine's own client.
-const SKIPPED: &str =
-    "--skip killed_midway --skip second_load_waits --skip duckdb_says --skip no_setting";
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Platform {
@@ -97,10 +94,11 @@ pub fn test(only: Option<Platform>, filter: &str, suite: Option<&Path>) -> Resul
             continue;
         }
         environment("platforms")?;
-        let tests = "cargo test --locked --package vaultwright-sql --test loads --";
-        for chosen in [format!("{SKIPPED} {filter}"), format!("--ignored platforms::{code}")] {
-            run(line(&format!("{tests} {chosen}"))?.env("VAULTWRIGHT_EMULATE", &code))?;
-        }
+        let tests = "cargo test --locked --package vaultwright-sql --test loads --test recipes --";
+        let others = Platform::value_variants().iter().map(|it| it.code()).filter(|it| *it != code);
+        let others: String = others.map(|it| format!(" --skip platforms::{it}_")).collect();
+        let chosen = format!("{tests} --include-ignored{others} {filter}");
+        run(line(&chosen)?.env("VAULTWRIGHT_EMULATE", &code))?;
         if let Some(suite) = suite {
             run(&mut line("cargo build --locked --release --package vaultwright-cli")?)?;
             let mut cases = Command::new(python_program("platforms", "python"));

@@ -1,12 +1,10 @@
 //! Comparing two versions of a model, and documenting one.
 
-use js_sys::{Array, Uint8Array};
 use serde::{Deserialize, Serialize};
 use vaultwright_change::Difference;
 pub use vaultwright_change::Impact;
 use vaultwright_model::{Id, Model, Severity, Target, file};
 use vaultwright_plan::Plan;
-use web_sys::Blob;
 
 use crate::{Context, Failure, Job};
 
@@ -108,8 +106,7 @@ impl Job for Document {
             true => vaultwright_report::workbook(&plan).map_err(Failure::other)?,
             false => vaultwright_report::html(&model, &plan).into_bytes(),
         };
-        let blob = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&bytes[..])));
-        context.output.push(&*blob.map_err(|_| Failure::other("The result is too large."))?);
+        context.give([bytes])?;
         Ok(!plan.problems.is_empty())
     }
 }

@@ -97,6 +97,14 @@ impl Context {
         if self.is_cancelled.get() { Err(Failure::Cancelled) } else { Ok(()) }
     }
 
+    /// Sends the pieces back with the answer, as one blob.
+    pub fn give(&self, pieces: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<(), Failure> {
+        let pieces: Array = pieces.into_iter().map(|it| Uint8Array::from(it.as_ref())).collect();
+        let blob = Blob::new_with_u8_array_sequence(&pieces);
+        self.output.push(&*blob.map_err(|_| Failure::other("The result is too large."))?);
+        Ok(())
+    }
+
     /// All of the blob at that position.
     pub fn bytes(&self, blob: usize) -> Result<Vec<u8>, Failure> {
         let mut bytes = Vec::with_capacity(self.blobs[blob].size() as usize);

@@ -3,6 +3,7 @@
 
 pub mod change;
 mod context;
+pub mod export;
 pub mod import;
 pub mod lab;
 pub mod rehearsal;
@@ -39,6 +40,7 @@ async fn dispatch(kind: &str, job: &str, context: &Context) -> Result<String, Fa
         change::Versions,
         change::Migrate,
         change::Document,
+        export::Export,
         import::Read,
         lab::Peek,
         lab::Open,

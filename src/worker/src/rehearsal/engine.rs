@@ -1,4 +1,4 @@
-//! DuckDB-Wasm, by way of `engine/engine.js`.
+//! DuckDB-Wasm, by way of `web/engine.js`.
 
 use std::cell::RefCell;
 use std::pin::pin;

@@ -15,6 +15,7 @@ pub use vaultwright_rehearsal::{
 use vaultwright_rehearsal::{Delivery, Rehearsal, made_up, plan_for};
 use vaultwright_rows::{Options, check_size, write};
 
+use crate::export::zipped;
 use crate::{Context, Failure, Job};
 pub use engine::FETCHING;
 
@@ -147,8 +148,8 @@ pub enum Seen {
     Fates(Vec<Fate>),
     Timeline(Timeline),
     Checks(Grid, Grid),
-    /// Names and texts.
-    Files(Vec<(String, String)>),
+    /// The name for the blob that comes with it.
+    File(String),
 }
 
 impl Job for Look {
@@ -173,14 +174,16 @@ impl Job for Look {
                 }
                 // Without the byte-order mark, Excel reads a file in the system's old code page.
                 let text = format!("\u{feff}{}", csv(&cells, write::spreadsheet_cell));
-                Seen::Files(vec![("query.csv".into(), text)])
+                context.give([text])?;
+                Seen::File("query.csv".into())
             }
             Sight::Checks => {
                 let [broken, exceptions] = vault.checks(step, SHOWN_ROWS).await?;
                 Seen::Checks(broken, exceptions)
             }
             Sight::Folder => {
-                Seen::Files(vault.folder().into_iter().map(|it| (it.name, it.text)).collect())
+                context.give([zipped(&vault.folder()).map_err(Failure::other)?])?;
+                Seen::File("rehearsal.zip".into())
             }
         })
     }

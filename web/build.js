@@ -11,9 +11,6 @@ const TO = "../public/engine";
 const packed = gzipSync(await readFile(`${FROM}/duckdb-eh.wasm`));
 await writeFile(`${TO}/duckdb.bin`, packed);
 await copyFile(`${FROM}/duckdb-browser-eh.worker.js`, `${TO}/duckdb.worker.js`);
-for (const name of ["LICENSE", "NOTICE"]) {
-  await copyFile(`node_modules/apache-arrow/${name}.txt`, `${TO}/ARROW-${name}.txt`);
-}
 await build({
   entryPoints: ["engine.js"],
   outdir: TO,

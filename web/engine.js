@@ -1,6 +1,7 @@
 // DuckDB-Wasm in a worker of its own, as the rehearsal needs it.
 
 import { AsyncDuckDB, VoidLogger } from "@duckdb/duckdb-wasm";
+import { confinedWorker } from "./host.js";
 
 /** No extension is fetched, no address is read, and no query can change that. */
 const CONFINED = `
@@ -21,7 +22,7 @@ export class Engine {
   #stopped = new Promise((_, reject) => {
     this.#stopping.signal.onabort = () => reject(new Error("The engine has stopped."));
   });
-  #worker = new Worker(beside("duckdb.worker.js"));
+  #worker = confinedWorker(`importScripts(${JSON.stringify(beside("duckdb.worker.js"))})`);
   #database = new AsyncDuckDB(new VoidLogger(), this.#worker);
   #started = this.#start();
   /** @type {import("@duckdb/duckdb-wasm").AsyncDuckDBConnection | undefined} */

@@ -1,2 +1,0 @@
-/** The size of duckdb.bin, which build.js fills in. */
-declare const PACKED_BYTES: number;

@@ -1,0 +1,14 @@
+// Starts the page from a site.
+
+import { confinedWorker, provide } from "./host.js";
+import start from "./vaultwright-page.js";
+
+/** @param {string} name */
+const beside = (name) => new URL(name, import.meta.url).href;
+
+provide({
+  startWorker: () => confinedWorker(`import ${JSON.stringify(beside("worker_loader.js"))}`, { type: "module" }),
+  hasEngine: () => true,
+  showNotices: () => void open(beside("notices/notices.txt")),
+});
+await start();
