@@ -6,12 +6,12 @@ use annotate_snippets::{Group, Level};
 
 use crate::report;
 
-pub const EXIT_CODES: &str = "Exit codes: 0 done; 1 the model has errors; 2 bad usage, or a file that cannot be read or written.";
+pub const EXIT_CODES: &str = "Exit codes: 0 done; 1 the model has errors, or fails --deny or --check; 2 bad usage, or a file that cannot be read or written.";
 
 /// Why a command did not do its job.
 #[derive(Debug)]
 pub enum Failure {
-    /// The model has errors, which have been shown.
+    /// The model has errors, or is not as it was asked to be. Why has been shown.
     Findings,
     /// Bad usage, or a file that cannot be read or written; the text is ready to show.
     Unusable(String),

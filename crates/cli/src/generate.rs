@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 use std::fs;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -36,6 +37,9 @@ pub struct Arguments {
     /// Use the places of one of the model's environments
     #[arg(long, value_name = "NAME")]
     env: Option<String>,
+    /// Write nothing, and fail if the folder is not as this would leave it, for CI
+    #[arg(long)]
+    check: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -78,7 +82,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         anstream::eprintln!("{}: nothing was written", file.path.display());
         Failure::Findings
     })?;
-    remove_stale(&arguments.out, &scripts)?;
+    if arguments.check {
+        return check_fresh(&arguments.out, &scripts);
+    }
+    obsolete(&arguments.out, &scripts).iter().try_for_each(|path| remove_if_generated(path))?;
     for script in &scripts {
         files::write(&arguments.out.join(&script.name), &script.text)?;
     }
@@ -115,22 +122,46 @@ pub fn in_environment(file: &ModelFile, name: &str) -> Result<Model, Failure> {
     })
 }
 
-/// A scheduler that runs a whole folder must not find the script of something that is gone. Only
-/// files that were generated are removed.
-fn remove_stale(out: &Path, scripts: &[Script]) -> Result<(), Failure> {
-    let folders = CHANGING_FOLDERS.into_iter().flat_map(|folder| fs::read_dir(out.join(folder)));
-    let written: HashSet<PathBuf> = scripts.iter().map(|script| out.join(&script.name)).collect();
-    for path in folders.flatten().flatten().map(|entry| entry.path()) {
-        if !written.contains(&path) {
-            remove_if_generated(&path)?;
+fn check_fresh(out: &Path, scripts: &[Script]) -> Result<(), Failure> {
+    let mut stale = Vec::new();
+    for script in scripts {
+        let path = out.join(&script.name);
+        // Git on Windows checks files out with CRLF.
+        match fs::read(&path).map(|it| String::from_utf8_lossy(&it).replace("\r\n", "\n")) {
+            Ok(text) if text == script.text.replace("\r\n", "\n") => {}
+            Ok(_) => stale.push(("differs", path)),
+            Err(error) if error.kind() == ErrorKind::NotFound => stale.push(("missing", path)),
+            Err(error) => return Err(Failure::in_file(&path, error)),
         }
     }
-    Ok(())
+    stale.extend(obsolete(out, scripts).into_iter().map(|path| ("obsolete", path)));
+    let out = out.display();
+    if stale.is_empty() {
+        return files::print(format!("The {} files in {out} are up to date\n", scripts.len()));
+    }
+    let lines: String =
+        stale.iter().map(|(why, path)| format!("{why}: {}\n", path.display())).collect();
+    anstream::eprintln!("{lines}{out} is stale; run this without --check, and commit the result");
+    Err(Failure::Findings)
+}
+
+/// Generated scripts that the model no longer gives. A scheduler that runs a whole folder must not
+/// find them.
+fn obsolete(out: &Path, scripts: &[Script]) -> Vec<PathBuf> {
+    let folders = CHANGING_FOLDERS.into_iter().flat_map(|folder| fs::read_dir(out.join(folder)));
+    let written: HashSet<PathBuf> = scripts.iter().map(|script| out.join(&script.name)).collect();
+    let found = folders.flatten().flatten().map(|entry| entry.path());
+    let mut gone: Vec<_> = found.filter(|it| !written.contains(it) && is_generated(it)).collect();
+    gone.sort();
+    gone
+}
+
+fn is_generated(path: &Path) -> bool {
+    fs::read_to_string(path).is_ok_and(|text| text.lines().take(4).any(|line| line.contains(MARK)))
 }
 
 pub fn remove_if_generated(path: &Path) -> Result<(), Failure> {
-    let is_generated = |text: String| text.lines().take(4).any(|line| line.contains(MARK));
-    match fs::read_to_string(path).is_ok_and(is_generated) {
+    match is_generated(path) {
         true => fs::remove_file(path).map_err(|error| Failure::in_file(path, error)),
         false => Ok(()),
     }

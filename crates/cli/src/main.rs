@@ -1,6 +1,7 @@
 //! The `vaultwright` command: arguments, files and exit codes.
 
 mod check;
+mod completions;
 mod diff;
 mod document;
 mod failure;
@@ -13,7 +14,7 @@ mod report;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Checks Data Vault models and generates the SQL that loads them.
 #[derive(Parser)]
@@ -26,6 +27,7 @@ enum Command {
     Render(render::Arguments),
     Hash(hash::Arguments),
     Import(import::Arguments),
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         Command::Render(arguments) => render::run(&arguments),
         Command::Hash(arguments) => hash::run(&arguments),
         Command::Import(arguments) => import::run(&arguments),
+        Command::Completions(arguments) => completions::run(&arguments, Command::command()),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

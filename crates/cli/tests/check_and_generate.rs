@@ -116,3 +116,54 @@ fn document_writes_what_the_file_s_ending_asks_for() {
     }
     assert_eq!(run(&folder, "document m.vault.yaml --out d.pdf").0, 2);
 }
+
+/// The commands of the manual's CI step, as they stand there.
+fn documented_step() -> Vec<String> {
+    let lines = include_str!("../../../docs/installing.md").lines();
+    let commands = lines.filter_map(|line| line.trim().strip_prefix("- run: vaultwright "));
+    commands.map(|words| words.replace("shop.vault.yaml", "m.vault.yaml")).collect()
+}
+
+#[test]
+fn the_documented_ci_step_fails_on_errors_and_on_stale_scripts() {
+    let two_hubs = format!("{SOUND}  - {{name: client, key: [k]}}\n");
+    let folder = folder(&two_hubs);
+    let path = |name: &str| folder.path().join(name);
+    let [check, fresh] = &documented_step()[..] else { panic!("the step has two commands") };
+    let fails_with = |words: &str| {
+        let (code, printed) = run(&folder, fresh);
+        assert!(code == 1 && printed.contains(words), "{printed}");
+    };
+    fails_with("missing: ");
+    assert!(!path("sql").exists());
+
+    assert_eq!(run(&folder, &fresh.replace(" --check", "")).0, 0);
+    let load = fs::read_to_string(path("sql/load.sql")).unwrap();
+    fs::write(path("sql/load.sql"), load.replace('\n', "\r\n")).unwrap();
+    fs::write(path("sql/steps/mine.sql"), "SELECT 1").unwrap();
+    assert_eq!([check, fresh].map(|words| run(&folder, words).0), [0, 0]);
+
+    fs::write(path("sql/load.sql"), format!("{load}-- edited")).unwrap();
+    fails_with("load.sql");
+    fs::write(path("m.vault.yaml"), SOUND).unwrap();
+    fails_with("obsolete: ");
+    assert_eq!(run(&folder, &fresh.replace(" --check", "")).0, 0);
+    assert_eq!(run(&folder, fresh).0, 0);
+
+    fs::write(path("m.vault.yaml"), SOUND.replace("shop.orders", "shop.order")).unwrap();
+    assert_eq!(run(&folder, check).0, 1);
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_and_values() {
+    let (_, script) = run(&folder(""), "completions bash");
+    for (typed, offered) in [("gen", "generate"), ("generate --target sno", "snowflake")] {
+        let complete = r#"COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+            _vaultwright vaultwright "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD-1]}"
+            echo "${COMPREPLY[@]}""#;
+        let session = format!("{script}\nCOMP_WORDS=(vaultwright {typed})\n{complete}");
+        let printed = Command::new("bash").args(["-c", &session]).output().unwrap().stdout;
+        assert_eq!(String::from_utf8(printed).unwrap().trim(), offered);
+    }
+}
