@@ -1,5 +1,6 @@
 //! What the canvas offers to shortcuts, menus and the command palette.
 
+use icondata_lu as lucide;
 use leptos::prelude::*;
 use vaultwright_diagram::{Align, Board, Connection, Detail, Symbol, Tie, Verdict, vec2};
 use vaultwright_model::{Edit, Id, Kind};
@@ -28,15 +29,15 @@ pub const ON_BOXES: &[&[&str]] = &[
     ],
     &["Copy", "Duplicate", "Delete from the model"],
 ];
-pub const ALIGNMENTS: [(&str, Align); 8] = [
-    ("Align left edges", Align::Left),
-    ("Align centres", Align::Centre),
-    ("Align right edges", Align::Right),
-    ("Align tops", Align::Top),
-    ("Align middles", Align::Middle),
-    ("Align bottoms", Align::Bottom),
-    ("Space evenly across", Align::Across),
-    ("Space evenly down", Align::Down),
+pub static ALIGNMENTS: [(&str, Align, icondata_core::Icon); 8] = [
+    ("Align left edges", Align::Left, lucide::LuAlignStartVertical),
+    ("Align centres", Align::Centre, lucide::LuAlignCenterVertical),
+    ("Align right edges", Align::Right, lucide::LuAlignEndVertical),
+    ("Align tops", Align::Top, lucide::LuAlignStartHorizontal),
+    ("Align middles", Align::Middle, lucide::LuAlignCenterHorizontal),
+    ("Align bottoms", Align::Bottom, lucide::LuAlignEndHorizontal),
+    ("Space evenly across", Align::Across, lucide::LuAlignHorizontalSpaceBetween),
+    ("Space evenly down", Align::Down, lucide::LuAlignVerticalSpaceBetween),
 ];
 const ZOOM_STEP: f64 = 1.25;
 
@@ -114,6 +115,16 @@ impl Stage {
                 it.act(|board| board.insert(symbol))
             });
         }
+        for (kind, title) in [
+            (Kind::Pit, "Add a PIT"),
+            (Kind::Bridge, "Add a bridge"),
+            (Kind::Dimension, "Add a dimension"),
+            (Kind::Fact, "Add a fact"),
+        ] {
+            self.offer("Draw", title, &[], is_attended, move |it| {
+                it.act(|board| board.insert(Symbol::Mart(kind)))
+            });
+        }
         let are_hubs = |board: &Board| {
             has_several(board)
                 && board.selected().all(|it| it.card.symbol.kind() == Some(Kind::Hub))
@@ -177,7 +188,7 @@ impl Stage {
                 it.fit(|board| board.scene.bounds());
             },
         );
-        for (title, how) in ALIGNMENTS {
+        for (title, how, _) in ALIGNMENTS {
             self.offer("Arrange", title, &[], has_several, move |it| {
                 it.act(|board| board.align(how))
             });

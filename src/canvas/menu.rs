@@ -62,6 +62,12 @@ impl Menu {
         Self { at, groups: untrack(|| groups.iter().map(choices).collect()) }
     }
 
+    /// All diagrams, as their tabs may not fit.
+    pub fn of_diagrams(stage: Stage, at: Vec2, titles: Vec<String>) -> Self {
+        let choice = |(index, title)| Choice::new(title, move || stage.show_diagram(index));
+        Self { at, groups: vec![titles.into_iter().enumerate().map(choice).collect()] }
+    }
+
     /// Every kind of box: to be added right there, or else to be taken up as a tool.
     pub fn of_kinds(stage: Stage, at: Vec2, adds_there: bool) -> Self {
         let choice = |symbol: Symbol| {
@@ -78,7 +84,8 @@ impl Menu {
         };
         let is_tool = |symbol: &Symbol| TOOLS.iter().any(|tool| tool.0 == *symbol);
         let (tools, rest): (Vec<Symbol>, Vec<Symbol>) = Symbol::ALL.into_iter().partition(is_tool);
-        let groups = [tools, rest].into_iter().skip(usize::from(!adds_there));
+        let (marts, rest) = rest.into_iter().partition(|it| matches!(it, Symbol::Mart(_)));
+        let groups = [tools, rest, marts].into_iter().skip(usize::from(!adds_there));
         Self {
             at,
             groups: groups.map(|symbols| symbols.into_iter().map(choice).collect()).collect(),

@@ -27,6 +27,8 @@ pub fn Emblem(symbol: Symbol) -> impl IntoView {
         Tone::Link => "canvas-emblem of-link",
         Tone::Satellite => "canvas-emblem of-satellite",
         Tone::Reference => "canvas-emblem of-reference",
+        Tone::Assistance => "canvas-emblem of-assistance",
+        Tone::Star => "canvas-emblem of-star",
         Tone::Note => "canvas-emblem",
     };
     view! {

@@ -6,10 +6,11 @@ use vaultwright_editing::{change_entity, feed_from};
 use vaultwright_model::{Entity, Id, Kind, Name};
 
 use super::names::{as_choices, table_names};
-use super::{description, heading, hub, introduction, link, satellite, waivers};
+use super::{description, heading, hub, introduction, link, marts, satellite, waivers};
 use crate::canvas::Emblem;
 use crate::editor::Editor;
 use crate::form::{Control, Field, adder, check, fold, help, name, when};
+use crate::later::later;
 
 pub fn emblem(kind: Kind) -> AnyView {
     let symbol = match kind {
@@ -17,6 +18,7 @@ pub fn emblem(kind: Kind) -> AnyView {
         Kind::Link => Symbol::LINK,
         Kind::Satellite => Symbol::SATELLITE,
         Kind::Reference => Symbol::Reference,
+        mart => Symbol::Mart(mart),
     };
     view! { <Emblem symbol /> }.into_any()
 }
@@ -33,6 +35,10 @@ pub fn explanation(kind: Kind) -> &'static str {
             "A satellite keeps what one source says about a hub or link, and every change."
         }
         Kind::Reference => "A reference table explains codes, such as countries or currencies.",
+        Kind::Pit => "A PIT points at the row of each satellite that held at each snapshot date.",
+        Kind::Bridge => "A bridge stores the keys along a path of links, and when all of it held.",
+        Kind::Dimension => "A dimension shows a hub's keys with the attributes of its satellites.",
+        Kind::Fact => "A fact ties a link's rows to the dimension rows that held at their time.",
     }
 }
 
@@ -64,6 +70,10 @@ pub fn form(id: Id) -> Option<AnyView> {
         Entity::Reference(first) => hub::reference_form(narrowed!(Reference, first)),
         Entity::Link(first) => link::form(narrowed!(Link, first)),
         Entity::Satellite(first) => satellite::form(narrowed!(Satellite, first)),
+        Entity::Mart(_) => Form {
+            sections: vec![later!(|entity: Field<Entity>| marts::form(entity))],
+            more: Box::new(Vec::new),
+        },
     };
     let others = move || {
         let model = editor.model_untracked();
@@ -73,11 +83,8 @@ pub fn form(id: Id) -> Option<AnyView> {
     let more = move || {
         let derived = entity.map(Entity::is_derived, Entity::set_derived);
         let mut parts = more();
-        parts.push(check(
-            "Business vault",
-            derived,
-            "It is worked out from the raw vault, by a source table that has a query.",
-        ));
+        let help = "It is worked out from the raw vault, by a source table that has a query.";
+        parts.extend((!kind.is_mart()).then(|| check("Business vault", derived, help)));
         parts.push(waivers(
             entity.map(|it| it.waivers().clone(), |it, new| *it.waivers_mut() = new),
         ));

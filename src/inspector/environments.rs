@@ -16,18 +16,26 @@ pub fn form() -> Option<AnyView> {
     let rows = list("Environment", all, move |item| {
         let environment = item.field;
         let model = editor.model_untracked();
-        let schema = |label, field: Field<Option<Name>>, derived| {
-            text(label, field.or_blank())
-                .placeholder(model.settings.naming.schema_name(derived).to_string())
-                .titled("")
+        let naming = &model.settings.naming;
+        let schema = |label, field: Field<Option<Name>>, usual: Name| {
+            text(label, field.or_blank()).placeholder(usual.to_string()).titled("")
         };
         let schemas = pair(
-            schema("Vault schema", part!(environment.schema), false),
-            schema("Business vault schema", part!(environment.business_schema), true),
+            schema("Vault schema", part!(environment.schema), naming.schema_name(false)),
+            schema(
+                "Business vault schema",
+                part!(environment.business_schema),
+                naming.schema_name(true),
+            ),
+        );
+        let of_marts = schema(
+            "Schema of dimensions and facts",
+            part!(environment.mart_schema),
+            naming.mart_schema_name(),
         );
         let sources = model.sources.iter().map(|source| location(environment, source.clone()));
         Row::new(vec![item.name(part!(environment.name), name_of).bare()])
-            .under([schemas].into_iter().chain(sources).collect())
+            .under([schemas, of_marts].into_iter().chain(sources).collect())
     });
     Some(stack(vec![
         help(

@@ -7,6 +7,7 @@ mod environments;
 mod hub;
 mod keys;
 mod link;
+mod marts;
 mod names;
 mod naming;
 mod satellite;
@@ -14,12 +15,15 @@ mod settings;
 mod source;
 mod table;
 
-use icondata_lu::{LuBoxes, LuDatabase, LuLayers, LuPlus, LuSettings, LuTable2, LuTrash2};
+use icondata_lu::{
+    LuBoxes, LuDatabase, LuLayers, LuLayoutGrid, LuLink, LuPlus, LuSettings, LuTable2, LuTrash2,
+};
 use leptos::prelude::*;
 use vaultwright_model::{Edit, Id, Kind, Model, Name, Source, Waivers, counted};
 
+use crate::canvas::ALIGNMENTS;
 use crate::editor::{DockTab, Editor};
-use crate::form::{Control, Field, TypeSuggestions, button, part, section, text};
+use crate::form::{Control, Field, TypeSuggestions, button, part, section, text, when};
 use crate::ui::{Icon, IconButton};
 pub use attributes::{attribute_name, source_column};
 pub use entity::entity_field;
@@ -96,8 +100,8 @@ fn whole_model() -> Option<AnyView> {
     )?;
     let counts = move || {
         let model = editor.model();
-        let counts =
-            [model.hubs.len(), model.links.len(), model.satellites.len(), model.references.len()];
+        let mut counts = [0; Kind::ALL.len()];
+        model.names().for_each(|(_, kind, _)| counts[kind as usize] += 1);
         let line = |(kind, count): (Kind, usize)| {
             view! {
                 <li class="glossary">
@@ -106,7 +110,12 @@ fn whole_model() -> Option<AnyView> {
                 </li>
             }
         };
-        Kind::ALL.into_iter().zip(counts).map(line).collect_view()
+        Kind::ALL
+            .into_iter()
+            .zip(counts)
+            .filter(|(kind, count)| *count > 0 || !kind.is_mart())
+            .map(line)
+            .collect_view()
     };
     let add_source = move || {
         let model = editor.model_untracked();
@@ -136,11 +145,30 @@ fn whole_model() -> Option<AnyView> {
 }
 
 fn several(count: usize) -> AnyView {
+    const TIDY: &str = "Tidy the selection";
     let editor = Editor::current();
     let grid = move || editor.dock.set(Some(DockTab::Attributes));
+    let is_offered = move |title| editor.command(title).is_some_and(|it| it.is_enabled());
+    let offer = move |icon, title: &'static str| {
+        when(
+            move || is_offered(title),
+            move || vec![button(icon, title, move || editor.run(title))],
+        )
+    };
+    let arrange = move || {
+        let align =
+            |(label, _, of)| view! { <IconButton of label on:click=move |_| editor.run(label) /> };
+        let row = view! { <div class="row">{ALIGNMENTS.map(align)}</div> };
+        vec![section("Arrange", "", vec![row.into_any(), offer(LuLayoutGrid, TIDY)])]
+    };
     vec![
         heading(mark(LuLayers), format!("{count} selected"), true),
-        introduction(vec![button(LuTable2, "Edit their attributes in the grid", grid)]),
+        when(move || is_offered(TIDY), arrange),
+        introduction(vec![
+            offer(LuLink, "Link the selected hubs"),
+            offer(LuPlus, "New subject area"),
+            button(LuTable2, "Edit their attributes in the grid", grid),
+        ]),
     ]
     .into_any()
 }

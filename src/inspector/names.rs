@@ -9,7 +9,7 @@ use vaultwright_model::{Kind, Model, Name, Source};
 use crate::editor::Editor;
 use crate::form::Choices;
 
-fn listed(list: impl Fn(&Model) -> Vec<Name> + Send + Sync + 'static) -> Memo<Vec<Name>> {
+pub fn listed(list: impl Fn(&Model) -> Vec<Name> + Send + Sync + 'static) -> Memo<Vec<Name>> {
     let editor = Editor::current();
     Memo::new(move |_| list(&editor.model()))
 }

@@ -44,6 +44,9 @@ pub fn form(settings: Field<Settings>) -> AnyView {
                 .placeholder("the same")
                 .titled(""),
         ),
+        text("Schema of dimensions and facts", part!(naming.mart_schema).or_blank())
+            .placeholder("the business vault's")
+            .titled(""),
         fold("Patterns", !naming.get().patterns.is_empty(), patterns),
     ]);
     pair(

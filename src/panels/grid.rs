@@ -1,5 +1,7 @@
 //! Many attributes at once: those of the selection, or else of the whole model.
 
+use std::collections::{HashMap, HashSet};
+
 use leptos::prelude::*;
 use vaultwright_editing::{Picked, change_attributes};
 use vaultwright_model::{Attribute, Entity, Id, Kind, Name, counted};
@@ -14,7 +16,7 @@ use crate::inspector::{attribute_name, columns_of, entity_field, entity_names, s
 use crate::ui::VirtualList;
 
 const HEADINGS: [&str; 8] =
-    ["Entity", "Name", "Source column", "Type", "Hashed", "Personal", "Codes of", "Description"];
+    ["Entity", "Name", "Column", "Type", "Hashed", "Personal", "Codes of", "Description"];
 
 type BulkChange = (&'static str, fn(&mut Attribute) -> bool);
 
@@ -43,16 +45,16 @@ pub fn AttributeGrid() -> impl IntoView {
     let editor = Editor::current();
     let (filter, picked) = (RwSignal::new(String::new()), RwSignal::new(Picked::new()));
     let owners = move || {
-        let (model, selection) = (editor.model(), editor.selection.get());
+        let model = editor.model();
+        let selection: HashSet<Id> = editor.selection.get().into_iter().collect();
         // A selected hub or link stands for its satellites too.
-        let selected: Vec<Entity> =
-            model.entities().filter(|it| selection.contains(&it.id())).collect();
+        let selected = model.names().filter(|it| selection.contains(&it.0));
+        let selected: HashSet<(Kind, &Name)> = selected.map(|it| (it.1, it.2)).collect();
         let is_shown = |entity: &Entity| {
             let parent = if let Entity::Satellite(it) = entity { it.parent() } else { None };
             selected.is_empty()
-                || selected
-                    .iter()
-                    .any(|it| it.id() == entity.id() || parent == Some((it.kind(), it.name())))
+                || selection.contains(&entity.id())
+                || parent.is_some_and(|parent| selected.contains(&parent))
         };
         model.entities().filter(is_shown).collect::<Vec<_>>()
     };
@@ -78,8 +80,7 @@ pub fn AttributeGrid() -> impl IntoView {
     Effect::watch(move || rows.track(), move |_, _, _| picked.set(Picked::new()), false);
     let count = Memo::new(move |_| rows.read().len());
     let pick_all = move |event| {
-        let owners: std::collections::HashMap<Id, Entity> =
-            owners().into_iter().map(|it| (it.id(), it)).collect();
+        let owners: HashMap<Id, Entity> = owners().into_iter().map(|it| (it.id(), it)).collect();
         let rows = rows.get().into_iter().filter(|_| event_target_checked(&event));
         picked.set(
             rows.filter_map(|(id, at)| {
@@ -153,7 +154,7 @@ fn cells(
             Entity::Satellite(it) => it.from.clone(),
             Entity::Link(it) => it.from.first().map(|feed| feed.table.clone()),
             Entity::Reference(it) => it.from.first().map(|feed| feed.table.clone()),
-            Entity::Hub(_) => None,
+            Entity::Hub(_) | Entity::Mart(_) => None,
         }
         .unwrap_or_default()
     });

@@ -1,6 +1,6 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 
-export type Kind = "hub" | "link" | "satellite" | "reference";
+export type Kind = "hub" | "link" | "satellite" | "reference" | "pit" | "bridge" | "dimension" | "fact";
 export type Named = [Kind, string];
 
 export interface Point {

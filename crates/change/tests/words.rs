@@ -19,16 +19,24 @@ satellites:
 diagrams: [{hubs: {order: [0, 0]}}]
 ";
 
-fn difference(from: &str, to: &str) -> Difference {
-    assert!(MODEL.contains(from), "{from}");
-    let [old, new] = [MODEL, &MODEL.replace(from, to)].map(|text| file::read(text).unwrap());
+const MARTS: &str = "pits: [{name: order, hub: order, satellites: [order]}]
+dimensions: [{name: orders, hub: order, satellites: [order]}]";
+
+fn difference(model: &str, from: &str, to: &str) -> Difference {
+    assert!(model.contains(from), "{from}");
+    let [old, new] = [model, &model.replace(from, to)].map(|text| file::read(text).unwrap());
     Difference::between(&old, &new)
+}
+
+#[track_caller]
+fn check(from: &str, to: &str, impact: Impact, words: &str) {
+    check_in(MODEL, from, to, impact, words);
 }
 
 /// The gravest change must be the one that is named, and only a safe one keeps the fingerprint.
 #[track_caller]
-fn check(from: &str, to: &str, impact: Impact, words: &str) {
-    let difference = difference(from, to);
+fn check_in(model: &str, from: &str, to: &str, impact: Impact, words: &str) {
+    let difference = difference(model, from, to);
     assert_eq!(difference.new.problems, []);
     let changes = &difference.changes;
     assert_eq!(difference.impact(), Some(impact), "{changes:#?}");
@@ -46,7 +54,7 @@ fn check(from: &str, to: &str, impact: Impact, words: &str) {
 
 #[test]
 fn a_model_does_not_differ_from_itself() {
-    assert_eq!(difference("Shop", "Shop").changes, []);
+    assert_eq!(difference(MODEL, "Shop", "Shop").changes, []);
 }
 
 #[test]
@@ -92,8 +100,8 @@ fn what_changes_tables_or_digests_needs_a_migration() {
 
 #[test]
 fn a_new_last_attribute_changes_no_digest() {
-    assert!(difference("[x, y]", "[x, y, c]").satellites.iter().all(|it| !it.new_states));
-    assert!(difference("[x, y]", "[x, c, y]").satellites[0].new_states);
+    assert!(difference(MODEL, "[x, y]", "[x, y, c]").satellites.iter().all(|it| !it.new_states));
+    assert!(difference(MODEL, "[x, y]", "[x, c, y]").satellites[0].new_states);
 }
 
 #[test]
@@ -133,4 +141,52 @@ fn what_would_falsify_stored_rows_is_breaking() {
             "the model changes",
         );
     }
+}
+
+#[test]
+fn a_mart_is_built_anew_when_it_or_what_it_reads_changes() {
+    let model = format!("{MODEL}{MARTS}");
+    let check_marts = |from, to, impact, words| check_in(&model, from, to, impact, words);
+    check_marts(
+        "dimensions: [",
+        "facts: [{name: sale, link: sale}]\ndimensions: [",
+        Migration,
+        "fact sale is new",
+    );
+    check_marts(
+        "pits: [{name: order, hub: order, satellites: [order]}]",
+        "",
+        Migration,
+        "PIT order is removed; its table stays",
+    );
+    check_marts(
+        "[order]}]\ndim",
+        "[order], keep: {days: 3}}]\ndim",
+        Migration,
+        "PIT order changes keep: it is built anew",
+    );
+    check_marts(
+        "{name: orders, ",
+        "{name: orders, kind: current, ",
+        Migration,
+        "dimension orders changes kind",
+    );
+    check_marts(
+        "{name: orders, ",
+        "{name: orders, description: All, ",
+        Safe,
+        "dimension orders changes description",
+    );
+    check_marts(
+        "[x, y]",
+        "[x]",
+        Migration,
+        "dimension orders is built anew, since what it reads has changed",
+    );
+    check_marts(
+        "name: Shop",
+        "name: Shop\nsettings: {naming: {mart_schema: bi}}",
+        Safe,
+        "dimension orders moves from the schema vault to bi",
+    );
 }

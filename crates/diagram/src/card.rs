@@ -1,6 +1,6 @@
 //! What a box says, and so how large it is.
 
-use vaultwright_model::{Attribute, DataType, Entity, KeyPart, Name, Note, Point};
+use vaultwright_model::{Attribute, DataType, Entity, KeyPart, Kind, Name, Note, Point};
 
 use crate::{Detail, Rect, Symbol, Vec2, icon, text, vec2};
 
@@ -92,6 +92,17 @@ fn logical_rows(entity: &Entity) -> Vec<Row> {
         Entity::Satellite(satellite) => (satellite.child_key.iter())
             .map(|part| Row::key(icon::CHILD_KEY, &part.name, part.data_type))
             .collect(),
+        Entity::Mart(mart) => {
+            let row = |(kind, name)| {
+                let icon = match kind {
+                    Kind::Link => icon::LINK,
+                    Kind::Dimension => icon::DIMENSION,
+                    _ => icon::SATELLITE,
+                };
+                Row { icon: Some(icon), ..Row::typed(name, None) }
+            };
+            mart.parts().into_iter().map(row).collect()
+        }
     };
     rows.extend(entity.attributes().iter().enumerate().map(Row::attribute));
     rows

@@ -1,7 +1,7 @@
 //! The model as a graph.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vaultwright_model::{Id, Kind, Model, Name};
+use vaultwright_model::{Entity, Id, Kind, Mart, Model, Name};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Connection {
@@ -22,6 +22,8 @@ pub enum Tie {
     Parent,
     /// Attributes that hold a reference table's codes.
     Codes,
+    /// What a PIT, bridge, dimension or fact reads.
+    Reads,
 }
 
 impl Connection {
@@ -38,8 +40,10 @@ impl Connection {
 /// Leaves out what points at nothing.
 pub fn connections(model: &Model) -> Vec<Connection> {
     let mut ids: FxHashMap<(Kind, &Name), Id> = FxHashMap::default();
-    // Nothing points at a satellite.
-    for (id, kind, name) in model.names().filter(|it| it.1 != Kind::Satellite) {
+    let marts: Vec<Mart> = model.marts().collect();
+    // Only a mart points at a satellite.
+    for (id, kind, name) in model.names().filter(|it| it.1 != Kind::Satellite || !marts.is_empty())
+    {
         ids.entry((kind, name)).or_insert(id);
     }
     let mut all = Vec::with_capacity(2 * model.links.len() + model.satellites.len());
@@ -67,6 +71,13 @@ pub fn connections(model: &Model) -> Vec<Connection> {
                 .into_iter()
                 .for_each(|name| add((Kind::Reference, name), entity.id(), Tie::Codes));
         }
+    }
+    for mart in &marts {
+        let owner = Entity::Mart(mart.clone()).id();
+        let mut read: Vec<(Kind, &Name)> = mart.base().into_iter().chain(mart.parts()).collect();
+        read.sort();
+        read.dedup();
+        read.into_iter().for_each(|target| add(target, owner, Tie::Reads));
     }
     all
 }

@@ -23,7 +23,10 @@ mod search;
 mod snap;
 mod text;
 
-pub use act::{Align, Cargo, Change, Label, Verdict, is_placeholder, rename, subject_areas};
+pub use act::{
+    Align, Cargo, Change, Label, Verdict, extend_path, is_placeholder, next_links, rebase, rename,
+    subject_areas, take_satellite,
+};
 pub use board::Board;
 pub use camera::Camera;
 pub use card::Card;

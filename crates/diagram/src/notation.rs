@@ -12,6 +12,8 @@ pub enum Symbol {
     Satellite(SatelliteKind),
     MultiActive,
     Reference,
+    /// A PIT, bridge, dimension or fact.
+    Mart(Kind),
     Note,
 }
 
@@ -35,7 +37,7 @@ impl Symbol {
     pub const LINK: Self = Self::Link(LinkKind::Standard);
     pub const SATELLITE: Self = Self::Satellite(SatelliteKind::Plain);
 
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 17] = [
         Self::Hub,
         Self::LINK,
         Self::Link(LinkKind::Hierarchical),
@@ -48,6 +50,10 @@ impl Symbol {
         Self::Satellite(SatelliteKind::RecordTracking),
         Self::Satellite(SatelliteKind::NonHistorised),
         Self::Reference,
+        Self::Mart(Kind::Pit),
+        Self::Mart(Kind::Bridge),
+        Self::Mart(Kind::Dimension),
+        Self::Mart(Kind::Fact),
         Self::Note,
     ];
 
@@ -58,6 +64,7 @@ impl Symbol {
             Entity::Satellite(it) if it.child_key.is_empty() => Self::Satellite(it.kind),
             Entity::Satellite(_) => Self::MultiActive,
             Entity::Reference(_) => Self::Reference,
+            Entity::Mart(mart) => Self::Mart(mart.kind()),
         }
     }
 
@@ -68,6 +75,7 @@ impl Symbol {
             Self::Link(_) => Some(Kind::Link),
             Self::Satellite(_) | Self::MultiActive => Some(Kind::Satellite),
             Self::Reference => Some(Kind::Reference),
+            Self::Mart(kind) => Some(kind),
             Self::Note => None,
         }
     }
@@ -103,6 +111,14 @@ impl Symbol {
                 ("Non-historised satellite", icon::NON_HISTORISED, "Attributes that never change")
             }
             Self::Reference => ("Reference table", icon::REFERENCE, "A list of codes"),
+            Self::Mart(Kind::Pit) => {
+                ("PIT", icon::PIT, "The satellite rows that held at each date")
+            }
+            Self::Mart(Kind::Bridge) => ("Bridge", icon::BRIDGE, "The keys along a path of links"),
+            Self::Mart(Kind::Dimension) => {
+                ("Dimension", icon::DIMENSION, "A hub and its satellites, for a star")
+            }
+            Self::Mart(_) => ("Fact", icon::FACT, "A link and its measures, for a star"),
             Self::Note => ("Note", icon::NOTE, "A remark on the diagram"),
         };
         let (tone, corners) = match self.kind() {
@@ -110,6 +126,8 @@ impl Symbol {
             Some(Kind::Link) => (Tone::Link, Corners::Cut(11.0)),
             Some(Kind::Satellite) => (Tone::Satellite, Corners::Round(18.0)),
             Some(Kind::Reference) => (Tone::Reference, Corners::Round(0.0)),
+            Some(Kind::Pit | Kind::Bridge) => (Tone::Assistance, Corners::Cut(4.0)),
+            Some(Kind::Dimension | Kind::Fact) => (Tone::Star, Corners::Round(2.0)),
             None => (Tone::Note, Corners::Round(3.0)),
         };
         Look { title, meaning, icon, tone, corners }

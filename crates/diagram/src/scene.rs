@@ -68,7 +68,7 @@ impl Node {
     }
 }
 
-fn table_card(entity: &Entity, table: &Table) -> Card {
+pub(crate) fn table_card(entity: &Entity, table: &Table) -> Card {
     let columns = table.columns.iter().map(|column| {
         let is_key = matches!(column.role, Role::Key | Role::End(_));
         Row::column(&column.name, column.column_type.to_string().into(), is_key)
@@ -154,8 +154,7 @@ impl Scene {
             }
         }
         let plan = plan.filter(|_| detail == Detail::Tables);
-        let tables: FxHashMap<Id, &Table> =
-            plan.into_iter().flat_map(Plan::entity_tables).collect();
+        let tables: FxHashMap<Id, &Table> = plan.into_iter().flat_map(Plan::shown_tables).collect();
         let can_reuse = detail == before.view.detail && detail != Detail::Tables;
         self.nodes.reserve(before.nodes.len());
         for entity in model.entities() {

@@ -20,7 +20,7 @@ pub fn search(model: &Model, query: &str) -> Vec<Found> {
             Entity::Hub(hub) => &hub.key[..],
             Entity::Link(link) => &link.child_key,
             Entity::Reference(reference) => &reference.key,
-            Entity::Satellite(_) => &[],
+            Entity::Satellite(_) | Entity::Mart(_) => &[],
         };
         let parts =
             key.iter().map(|part| &part.name).chain(entity.attributes().iter().map(|it| &it.name));

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use vaultwright_diagram::is_placeholder;
 use vaultwright_model::{
     Attribute, Edit, Entity, HubFeed, KeySource, Link, LinkFeed, Model, Name, Satellite,
@@ -27,6 +28,7 @@ pub fn feed_from(model: &Model, entity: &Entity, table: &Name) -> Edit {
             Arc::make_mut(link).from.push(feed);
         }
         Entity::Satellite(satellite) => return feed_satellite(model, satellite, table),
+        Entity::Mart(_) => {}
     }
     Edit::Put(entity)
 }
@@ -81,7 +83,7 @@ fn is_fed(model: &Model, parent: &Entity, table: &Name) -> bool {
         Entity::Hub(hub) => hub.from.iter().any(|feed| feed.table == *table),
         Entity::Reference(reference) => reference.from.iter().any(|feed| feed.table == *table),
         Entity::Link(link) => link.from.iter().any(|feed| feed.table == *table),
-        Entity::Satellite(_) => false,
+        Entity::Satellite(_) | Entity::Mart(_) => false,
     };
     is_written || feeds.any(|feed| plan.stages[feed.stage].full_name == *table)
 }
@@ -99,7 +101,7 @@ pub fn unused_columns(model: &Model, full_name: &Name) -> Vec<Name> {
         .chain(link_feeds.flat_map(|feed| feed.keys.values().flatten().chain(&feed.child_key)));
     let attributes = (model.satellites.iter().filter(|it| it.from.as_ref() == Some(full_name)))
         .flat_map(|satellite| satellite.child_key.iter().chain(&satellite.attributes));
-    let used: Vec<&Name> = (keys.flat_map(KeySource::columns))
+    let used: FxHashSet<&Name> = (keys.flat_map(KeySource::columns))
         .chain(attributes.map(Attribute::source_column))
         .chain(&table.ordered_by)
         .chain(table.deleted_when.iter().map(|test| &test.column))

@@ -45,7 +45,7 @@ fn shape(entity: &Entity) -> Shape {
         Entity::Hub(hub) => (&[][..], &hub.key[..]),
         Entity::Reference(reference) => (&[][..], &reference.key[..]),
         Entity::Link(link) => (&link.ends[..], &link.child_key[..]),
-        Entity::Satellite(_) => return Vec::new(),
+        Entity::Satellite(_) | Entity::Mart(_) => return Vec::new(),
     };
     let ends = ends.iter().map(|it| (it.role_name(), it.target().map(|to| (to.0, to.1.clone()))));
     ends.chain(names(key).map(|name| (name, None))).collect()
@@ -82,7 +82,7 @@ impl Change<'_> {
                     self.follow_key(kind, parent, table, &mut Arc::make_mut(satellite).key);
                 }
             }
-            Entity::Satellite(_) => {}
+            Entity::Satellite(_) | Entity::Mart(_) => {}
         }
         entity
     }

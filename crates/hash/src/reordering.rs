@@ -73,7 +73,7 @@ impl Reordering {
                 let hashed = satellite.attributes.iter_mut().filter(|it| it.in_hashdiff);
                 arrange(order, [satellite.child_key.iter_mut().collect(), hashed.collect()])?;
             }
-            Entity::Reference(_) => return None,
+            Entity::Reference(_) | Entity::Mart(_) => return None,
         }
         Some(entity)
     }

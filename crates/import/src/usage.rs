@@ -51,6 +51,7 @@ pub fn uses_of(entity: &Entity) -> Vec<Use> {
             }
             attributes_from = link.from.first().map(|feed| &feed.table);
         }
+        Entity::Mart(_) => {}
         Entity::Satellite(satellite) => {
             attributes_from = satellite.from.as_ref();
             if let Some(table) = attributes_from {

@@ -2,7 +2,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::{
-    Diagram, Entity, Environment, Id, Kind, Model, Name, Point, Settings, Source, Table, rename,
+    Diagram, Entity, Environment, Id, Kind, Mart, Model, Name, Point, Settings, Source, Table,
+    rename,
 };
 
 /// A change to the model. Every change is one, whether a gesture, a form, a fix or an import made
@@ -110,19 +111,29 @@ impl Model {
             rename::roles(old, new);
         }
         let name = entity.name().clone();
-        match entity {
-            Entity::Hub(hub) => put_in(&mut self.hubs, hub, |old| old.id == id),
-            Entity::Link(link) => put_in(&mut self.links, link, |old| old.id == id),
-            Entity::Satellite(satellite) => {
-                put_in(&mut self.satellites, satellite, |old| old.id == id)
-            }
-            Entity::Reference(reference) => {
-                put_in(&mut self.references, reference, |old| old.id == id)
-            }
-        }
+        let before = rename::marts::Before::of(self);
+        self.store(entity);
         if let Some(old) = renamed {
             let is_meant = |kind, name: &Name| kind == old.kind() && name == old.name();
             rename::entities(self, is_meant, Some(&name));
+        }
+        before.follow(self);
+    }
+
+    /// Adds the entity, or replaces the one with its id, and changes nothing else.
+    pub fn store(&mut self, entity: Entity) {
+        let id = entity.id();
+        match entity {
+            Entity::Hub(it) => put_in(&mut self.hubs, it, |old| old.id == id),
+            Entity::Link(it) => put_in(&mut self.links, it, |old| old.id == id),
+            Entity::Satellite(it) => put_in(&mut self.satellites, it, |old| old.id == id),
+            Entity::Reference(it) => put_in(&mut self.references, it, |old| old.id == id),
+            Entity::Mart(Mart::Pit(it)) => put_in(&mut self.pits, it, |old| old.id == id),
+            Entity::Mart(Mart::Bridge(it)) => put_in(&mut self.bridges, it, |old| old.id == id),
+            Entity::Mart(Mart::Dimension(it)) => {
+                put_in(&mut self.dimensions, it, |old| old.id == id)
+            }
+            Entity::Mart(Mart::Fact(it)) => put_in(&mut self.facts, it, |old| old.id == id),
         }
     }
 
@@ -178,7 +189,9 @@ impl Model {
         }
         ids.retain(|id| !entities.contains(id));
         if !entities.is_empty() {
+            let before = rename::marts::Before::of(self);
             self.remove_entities(&entities, gone);
+            before.follow(self);
         }
         if ids.is_empty() {
             return;
@@ -199,6 +212,10 @@ impl Model {
         self.links.retain(|link| !ids.contains(&link.id));
         self.satellites.retain(|satellite| !ids.contains(&satellite.id));
         self.references.retain(|reference| !ids.contains(&reference.id));
+        self.pits.retain(|pit| !ids.contains(&pit.id));
+        self.bridges.retain(|bridge| !ids.contains(&bridge.id));
+        self.dimensions.retain(|dimension| !ids.contains(&dimension.id));
+        self.facts.retain(|fact| !ids.contains(&fact.id));
         for diagram in self.diagrams.iter_mut().map(Arc::make_mut) {
             diagram.places.retain(|id, _| !ids.contains(id));
             diagram.folded.retain(|id| !ids.contains(id));

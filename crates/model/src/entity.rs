@@ -1,6 +1,8 @@
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
-use crate::{Attribute, Hub, Id, Link, Name, Reference, Satellite};
+use crate::{
+    Attribute, Bridge, Dimension, Fact, Hub, Id, Link, Mart, Name, Pit, Reference, Satellite,
+};
 
 /// Rule codes, each with the reason why it does not apply.
 pub type Waivers = BTreeMap<Name, Name>;
@@ -12,10 +14,32 @@ pub enum Kind {
     Link,
     Satellite,
     Reference,
+    Pit,
+    Bridge,
+    Dimension,
+    Fact,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Hub, Self::Link, Self::Satellite, Self::Reference];
+    pub const ALL: [Self; 8] = [
+        Self::Hub,
+        Self::Link,
+        Self::Satellite,
+        Self::Reference,
+        Self::Pit,
+        Self::Bridge,
+        Self::Dimension,
+        Self::Fact,
+    ];
+
+    pub fn is_mart(self) -> bool {
+        self >= Self::Pit
+    }
+
+    /// Whether satellites can describe it.
+    pub fn is_parent(self) -> bool {
+        matches!(self, Self::Hub | Self::Link | Self::Reference)
+    }
 
     /// The field by which a satellite or a link's end names this kind.
     pub fn field(self) -> &'static str {
@@ -29,6 +53,10 @@ impl Kind {
             Self::Link => "links",
             Self::Satellite => "satellites",
             Self::Reference => "references",
+            Self::Pit => "pits",
+            Self::Bridge => "bridges",
+            Self::Dimension => "dimensions",
+            Self::Fact => "facts",
         }
     }
 }
@@ -36,10 +64,9 @@ impl Kind {
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Hub => "hub",
-            Self::Link => "link",
-            Self::Satellite => "satellite",
             Self::Reference => "reference table",
+            Self::Pit => "PIT",
+            kind => kind.field(),
         })
     }
 }
@@ -51,6 +78,7 @@ pub enum Entity {
     Link(Arc<Link>),
     Satellite(Arc<Satellite>),
     Reference(Arc<Reference>),
+    Mart(Mart),
 }
 
 macro_rules! any_kind {
@@ -60,6 +88,10 @@ macro_rules! any_kind {
             Entity::Link($it) => $body,
             Entity::Satellite($it) => $body,
             Entity::Reference($it) => $body,
+            Entity::Mart(Mart::Pit($it)) => $body,
+            Entity::Mart(Mart::Bridge($it)) => $body,
+            Entity::Mart(Mart::Dimension($it)) => $body,
+            Entity::Mart(Mart::Fact($it)) => $body,
         }
     };
 }
@@ -71,6 +103,7 @@ impl Entity {
             Self::Link(_) => Kind::Link,
             Self::Satellite(_) => Kind::Satellite,
             Self::Reference(_) => Kind::Reference,
+            Self::Mart(mart) => mart.kind(),
         }
     }
 
@@ -87,7 +120,13 @@ impl Entity {
     }
 
     pub fn is_derived(&self) -> bool {
-        any_kind!(self, it => it.derived)
+        match self {
+            Self::Hub(it) => it.derived,
+            Self::Link(it) => it.derived,
+            Self::Satellite(it) => it.derived,
+            Self::Reference(it) => it.derived,
+            Self::Mart(_) => false,
+        }
     }
 
     pub fn waivers(&self) -> &Waivers {
@@ -96,7 +135,7 @@ impl Entity {
 
     pub fn attributes(&self) -> &[Attribute] {
         match self {
-            Self::Hub(_) => &[],
+            Self::Hub(_) | Self::Mart(_) => &[],
             Self::Link(link) => &link.attributes,
             Self::Satellite(satellite) => &satellite.attributes,
             Self::Reference(reference) => &reference.attributes,
@@ -116,17 +155,23 @@ impl Entity {
     }
 
     pub fn set_derived(&mut self, derived: bool) {
-        any_kind!(self, it => Arc::make_mut(it).derived = derived);
+        match self {
+            Self::Hub(it) => Arc::make_mut(it).derived = derived,
+            Self::Link(it) => Arc::make_mut(it).derived = derived,
+            Self::Satellite(it) => Arc::make_mut(it).derived = derived,
+            Self::Reference(it) => Arc::make_mut(it).derived = derived,
+            Self::Mart(_) => {}
+        }
     }
 
     pub fn waivers_mut(&mut self) -> &mut Waivers {
         any_kind!(self, it => &mut Arc::make_mut(it).waive)
     }
 
-    /// `None` for a hub, which has none.
+    /// `None` for a hub or a mart, which has none.
     pub fn attributes_mut(&mut self) -> Option<&mut Vec<Attribute>> {
         match self {
-            Self::Hub(_) => None,
+            Self::Hub(_) | Self::Mart(_) => None,
             Self::Link(link) => Some(&mut Arc::make_mut(link).attributes),
             Self::Satellite(satellite) => Some(&mut Arc::make_mut(satellite).attributes),
             Self::Reference(reference) => Some(&mut Arc::make_mut(reference).attributes),
@@ -144,3 +189,14 @@ macro_rules! entity_from {
     )*};
 }
 entity_from!(Hub, Link, Satellite, Reference);
+
+macro_rules! mart_from {
+    ($($kind:ident),*) => {$(
+        impl From<$kind> for Entity {
+            fn from(value: $kind) -> Self {
+                Self::Mart(Mart::$kind(Arc::new(value)))
+            }
+        }
+    )*};
+}
+mart_from!(Pit, Bridge, Dimension, Fact);

@@ -15,8 +15,10 @@ pub mod formula;
 mod history;
 mod hub;
 mod id;
+mod kept;
 mod link;
 mod mapping;
+mod mart;
 mod model;
 mod naming;
 pub mod recipe;
@@ -38,15 +40,19 @@ pub use finding::{Finding, Fix, Severity, Step};
 pub use history::History;
 pub use hub::{Hub, HubFeed, Reference};
 pub use id::Id;
+pub use kept::Kept;
 pub use link::{End, Link, LinkFeed, LinkKind};
 pub use mapping::{KeySource, Lookup};
+pub use mart::{
+    Bridge, Calendar, Dimension, DimensionKind, Fact, Hop, Keep, Mart, Materialized, Pick, Pit,
+};
 pub use model::Model;
 pub use naming::{LetterCase, Naming, Preset, Slot};
 pub use recipe::{Algorithm, DigestForm, Recipe};
 pub use satellite::{Delivers, Satellite, SatelliteKind};
 pub use settings::{EndDating, ExtraColumn, HistoryMode, KeyMode, Settings, Target};
 pub use source::{
-    Column, Computed, Condition, Environment, Feed, ForeignKey, Location, Source, Table,
+    Column, Computed, Condition, Environment, Feed, ForeignKey, Location, Repeat, Source, Table,
 };
 pub use was::Named;
 pub use words::counted;

@@ -5,8 +5,8 @@ use smol_str::format_smolstr;
 
 use crate::file::Comments;
 use crate::{
-    Diagram, Entity, Environment, Hub, Id, Kind, Link, Name, Reference, Satellite, Settings,
-    Source, Step, Table, path,
+    Bridge, Diagram, Dimension, Entity, Environment, Fact, Hub, Id, Kind, Link, Mart, Name, Pit,
+    Reference, Satellite, Settings, Source, Step, Table, path,
 };
 
 /// Its parts are `Eq`, so that an `Arc` that two models share is equal without a look inside.
@@ -21,6 +21,10 @@ pub struct Model {
     pub links: Vec<Arc<Link>>,
     pub satellites: Vec<Arc<Satellite>>,
     pub references: Vec<Arc<Reference>>,
+    pub pits: Vec<Arc<Pit>>,
+    pub bridges: Vec<Arc<Bridge>>,
+    pub dimensions: Vec<Arc<Dimension>>,
+    pub facts: Vec<Arc<Fact>>,
     pub diagrams: Vec<Arc<Diagram>>,
     /// The comments of the file that it was read from.
     pub comments: Arc<Comments>,
@@ -31,12 +35,20 @@ impl Model {
         Self { name: name.into(), ..Self::default() }
     }
 
-    /// Hubs, links, satellites, then reference tables.
+    /// Hubs, links, satellites, reference tables, then marts.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
         (self.hubs.iter().cloned().map(Entity::Hub))
             .chain(self.links.iter().cloned().map(Entity::Link))
             .chain(self.satellites.iter().cloned().map(Entity::Satellite))
             .chain(self.references.iter().cloned().map(Entity::Reference))
+            .chain(self.marts().map(Entity::Mart))
+    }
+
+    pub fn marts(&self) -> impl Iterator<Item = Mart> {
+        (self.pits.iter().cloned().map(Mart::Pit))
+            .chain(self.bridges.iter().cloned().map(Mart::Bridge))
+            .chain(self.dimensions.iter().cloned().map(Mart::Dimension))
+            .chain(self.facts.iter().cloned().map(Mart::Fact))
     }
 
     /// Of each entity, in the order of [`Model::entities`].
@@ -45,19 +57,27 @@ impl Model {
             .chain(self.links.iter().map(|it| (it.id, Kind::Link, &it.name)))
             .chain(self.satellites.iter().map(|it| (it.id, Kind::Satellite, &it.name)))
             .chain(self.references.iter().map(|it| (it.id, Kind::Reference, &it.name)))
+            .chain(self.pits.iter().map(|it| (it.id, Kind::Pit, &it.name)))
+            .chain(self.bridges.iter().map(|it| (it.id, Kind::Bridge, &it.name)))
+            .chain(self.dimensions.iter().map(|it| (it.id, Kind::Dimension, &it.name)))
+            .chain(self.facts.iter().map(|it| (it.id, Kind::Fact, &it.name)))
     }
 
     fn first_of(&self, kind: Kind, is_it: impl Fn(Id, &Name) -> bool) -> Option<Entity> {
         macro_rules! first {
-            ($list:ident, $variant:ident) => {
-                self.$list.iter().find(|it| is_it(it.id, &it.name)).cloned().map(Entity::$variant)
+            ($list:ident, $variant:path) => {
+                self.$list.iter().find(|it| is_it(it.id, &it.name)).cloned().map($variant)
             };
         }
         match kind {
-            Kind::Hub => first!(hubs, Hub),
-            Kind::Link => first!(links, Link),
-            Kind::Satellite => first!(satellites, Satellite),
-            Kind::Reference => first!(references, Reference),
+            Kind::Hub => first!(hubs, Entity::Hub),
+            Kind::Link => first!(links, Entity::Link),
+            Kind::Satellite => first!(satellites, Entity::Satellite),
+            Kind::Reference => first!(references, Entity::Reference),
+            Kind::Pit => first!(pits, Mart::Pit).map(Entity::Mart),
+            Kind::Bridge => first!(bridges, Mart::Bridge).map(Entity::Mart),
+            Kind::Dimension => first!(dimensions, Mart::Dimension).map(Entity::Mart),
+            Kind::Fact => first!(facts, Mart::Fact).map(Entity::Mart),
         }
     }
 
@@ -144,6 +164,7 @@ impl Model {
         let naming = &mut Arc::make_mut(&mut model.settings).naming;
         replace(&mut naming.schema, environment.schema.as_ref());
         replace(&mut naming.business_schema, environment.business_schema.as_ref());
+        replace(&mut naming.mart_schema, environment.mart_schema.as_ref());
         for source in &mut model.sources {
             let Some(location) = environment.sources.get(&source.name) else { continue };
             let source = Arc::make_mut(source);

@@ -18,9 +18,12 @@ pub struct Naming {
     /// Defaults to `vault`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub schema: Option<Name>,
-    /// Where derived entities go. Defaults to `schema`.
+    /// Where derived entities, PITs and bridges go. Defaults to `schema`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub business_schema: Option<Name>,
+    /// Where dimensions and facts go. Defaults to `business_schema`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mart_schema: Option<Name>,
     /// Patterns that replace the preset's. `{name}` stands for the entity, role or table.
     #[serde(default, skip_serializing_if = "is_default")]
     pub patterns: BTreeMap<Slot, Name>,
@@ -82,6 +85,10 @@ slots! {
     TransactionalLink = "link_{name}",
     Satellite = "sat_{name}",
     Reference = "ref_{name}",
+    Pit = "pit_{name}",
+    Bridge = "bridge_{name}",
+    Dimension = "dim_{name}",
+    Fact = "fact_{name}",
     /// `{name}` is the satellite's table.
     HistoryView = "{name}_history",
     /// `{name}` is the satellite's table.
@@ -123,6 +130,11 @@ slots! {
     RejectDigest = "dv_row",
     /// Whether a row that was set aside has been put back for another try.
     RejectRetried = "dv_retried",
+    SnapshotDate = "snapshot_date",
+    /// The key of a type-2 dimension's row. `{name}` is the dimension, or in a fact the role.
+    DimensionKey = "dk_{name}",
+    /// A fact's time, in UTC.
+    FactTime = "dv_time",
 }
 
 impl Preset {
@@ -145,6 +157,12 @@ impl Preset {
             (Self::Suffix, _) if is_link => "{name}_l",
             (Self::Suffix, Satellite) => "{name}_s",
             (Self::Suffix, Reference) => "{name}_r",
+            (Self::Suffix, Pit) => "{name}_pit",
+            (Self::Suffix, Bridge) => "{name}_bridge",
+            (Self::Suffix, Dimension) => "{name}_dim",
+            (Self::Suffix, Fact) => "{name}_fact",
+            (Self::Suffix, DimensionKey) => "{name}_dk",
+            (Self::Pascal, DimensionKey) => "{name}_key",
             (Self::Suffix, HashKey) => "{name}_hk",
             (Self::Suffix, SequenceKey) => "{name}_sqn",
             (Self::Pascal, HashKey) => "{name}_hash_key",
@@ -195,6 +213,10 @@ impl Naming {
                 })
                 .collect(),
         }
+    }
+
+    pub fn mart_schema_name(&self) -> Name {
+        self.mart_schema.clone().unwrap_or_else(|| self.schema_name(true))
     }
 
     pub fn schema_name(&self, derived: bool) -> Name {

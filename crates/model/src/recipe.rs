@@ -1,5 +1,6 @@
 //! How values become the text that is hashed. Every recipe comes down to [`Rules`].
 
+mod platforms;
 mod rules;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
@@ -34,38 +35,6 @@ impl Recipe {
             Self::AutomateDv => "AutomateDV",
             Self::Datavault4dbt => "datavault4dbt",
             Self::Custom(_) => "Custom",
-        }
-    }
-
-    /// The packages' digests depend on the platform. Only PostgreSQL's are known here.
-    pub fn rules(&self, _target: Target) -> Rules {
-        let package = Rules {
-            key_case: Case::Upper,
-            hashdiff_case: Case::Upper,
-            hashdiff_blanks: Blanks::Trim,
-            drop_trailing_nulls: false,
-            decimals: Decimals::Scaled,
-            booleans: Booleans::Words,
-            times: Times::Postgres,
-            binary_prefix: Name::new_static("\\x"),
-            ..Rules::PORTABLE
-        };
-        match self {
-            Self::Portable => Rules::PORTABLE,
-            Self::AutomateDv => Rules {
-                escaping: Escaping::None,
-                hashdiff_empty_is_null: true,
-                column_order: ColumnOrder::Name,
-                markers_make_zero_key: true,
-                ..package
-            },
-            Self::Datavault4dbt => Rules {
-                escaping: Escaping::Datavault4dbt,
-                key_empty_is_null: false,
-                nulls_make_zero_hashdiff: true,
-                ..package
-            },
-            Self::Custom(rules) => rules.clone(),
         }
     }
 

@@ -1,5 +1,7 @@
 //! Makes references follow a rename, or let go of what was removed.
 
+pub mod marts;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -106,6 +108,7 @@ pub fn entities(model: &mut Model, is_meant: impl Fn(Kind, &Name) -> bool, to: O
     for reference in touched(&mut model.references, |it| has_codes(&it.attributes)) {
         follow_codes(&mut reference.attributes);
     }
+    marts::entities(model, &is_meant, to);
 }
 
 /// Visits every key mapping, with the table that it reads.
@@ -270,5 +273,6 @@ fn within_table(table: &mut Table, follow: impl Fn(&mut Name) + Copy) {
         .chain(&mut table.primary_key)
         .chain(table.unique_keys.iter_mut().flatten())
         .chain(table.foreign_keys.iter_mut().flat_map(|key| &mut key.columns))
+        .chain(table.repeats.iter_mut().flat_map(|it| it.columns.iter_mut().chain([&mut it.key])))
         .for_each(follow);
 }

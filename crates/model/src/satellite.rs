@@ -93,6 +93,16 @@ impl Satellite {
         parents.next().filter(|_| parents.next().is_none())
     }
 
+    /// Whether a key has one row, or one set of rows, at a time, for a PIT to point at.
+    pub fn fits_a_pit(&self) -> bool {
+        self.kind != SatelliteKind::RecordTracking && self.delivers != Some(Delivers::Members)
+    }
+
+    /// Whether a key has one row at a time, for a dimension or fact to show.
+    pub fn fits_a_star(&self) -> bool {
+        self.fits_a_pit() && self.child_key.is_empty()
+    }
+
     pub fn set_parent(&mut self, parent: Option<(Kind, Name)>) {
         let of = |kind| parent.clone().filter(|parent| parent.0 == kind).map(|parent| parent.1);
         (self.hub, self.link, self.reference) =

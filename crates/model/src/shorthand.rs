@@ -45,18 +45,6 @@ impl<'de, T: Shorthand> Visitor<'de> for EitherForm<T> {
         T::short(word.into())
     }
 
-    fn visit_bool<E: Error>(self, word: bool) -> Result<T, E> {
-        self.visit_str(&word.to_string())
-    }
-
-    fn visit_i64<E: Error>(self, word: i64) -> Result<T, E> {
-        self.visit_str(&word.to_string())
-    }
-
-    fn visit_u64<E: Error>(self, word: u64) -> Result<T, E> {
-        self.visit_str(&word.to_string())
-    }
-
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
         T::long(MapAccessDeserializer::new(map))
     }

@@ -91,6 +91,9 @@ pub struct Table {
     pub unique_keys: Vec<Vec<Name>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub foreign_keys: Vec<ForeignKey>,
+    /// In a flat table: the things that many of its rows repeat, such as a customer.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub repeats: Vec<Repeat>,
     /// Warnings and hints that do not apply here: the rule's code, and why not.
     #[serde(default, skip_serializing_if = "is_default")]
     pub waive: Waivers,
@@ -190,6 +193,15 @@ pub struct ForeignKey {
     pub to: Vec<Name>,
 }
 
+/// Rows that agree on `key` also agree on `columns`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Repeat {
+    pub key: Name,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub columns: Vec<Name>,
+}
+
 /// Where things are in one installation, such as `test` or `prod`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -201,6 +213,9 @@ pub struct Environment {
     /// The business vault's schema there.
     #[serde(default, skip_serializing_if = "is_default")]
     pub business_schema: Option<Name>,
+    /// The schema of dimensions and facts there.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub mart_schema: Option<Name>,
     /// By source name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub sources: IndexMap<Name, Location>,

@@ -218,3 +218,43 @@ fn any_run_of_edits_undoes_to_the_start_and_survives_save_and_open() {
         assert_eq!(Some(&file::write(history.model())), saves.last());
     }
 }
+
+#[test]
+fn marts_follow_renamed_entities_roles_and_attributes() {
+    let renamed =
+        |kind, from, to| after(|model| Edit::rename(&model.find(kind, from).unwrap(), to));
+    assert_holds(
+        &renamed(Kind::Satellite, "score", "rank"),
+        &["{name: rank, attributes: [score]}", "{name: rank, role: buyer}"],
+    );
+    assert_holds(&renamed(Kind::Dimension, "customer", "who"), &["dimensions: {buyer: who}"]);
+    assert_holds(
+        &renamed(Kind::Hub, "product", "item"),
+        &["{name: part_of, from: whole, to: item}"],
+    );
+    let role = after(|model| {
+        let mut link = Link::clone(&model.links[0]);
+        link.ends[1].role = Some("payer".into());
+        Edit::put(link)
+    });
+    assert_holds(&role, &["{name: score, role: payer}", "dimensions: {payer: customer}"]);
+    let attribute = |satellite| {
+        after(|model| {
+            let mut satellite = model.find(Kind::Satellite, satellite).unwrap();
+            satellite.attributes_mut().unwrap()[0].name = "other".into();
+            Edit::Put(satellite)
+        })
+    };
+    assert_holds(&attribute("score"), &["{name: score, attributes: [other]}"]);
+    assert_holds(&attribute("terms"), &["at: other"]);
+}
+
+#[test]
+fn marts_let_go_of_what_is_removed() {
+    let mut model = fixture();
+    let gone = [(Kind::Satellite, "score"), (Kind::Link, "part_of"), (Kind::Dimension, "customer")];
+    model.apply(Edit::Remove(gone.map(|(kind, name)| model.find(kind, name).unwrap().id()).into()));
+    assert_eq!(model.bridges[0].path, []);
+    assert_eq!(model.facts[0].satellites, [Pick::named("terms")]);
+    assert!(model.facts[0].dimensions.is_empty());
+}

@@ -31,7 +31,15 @@ fn a_file_as_editors_save_it_reads_the_same() {
 fn an_unreadable_file_gives_its_line_and_cause() {
     let cases = [
         ("", 1, "empty"),
+        ("# nothing\n", 1, "empty"),
         ("name: x", 1, "format"),
+        ("format: 1\n---\nformat: 1", 3, "second document"),
+        ("format: 1\nhubs: &a\n  - *a", 3, "itself"),
+        ("format: 1\nname: [a]", 2, "one value"),
+        ("format: 1\nname: a\n\thubs: []", 2, "tab"),
+        ("format: 1\nhubs:\n  - name: a\n    case_sensitive: yes", 4, "true or false"),
+        ("format: 1\ndiagrams:\n  - hubs:\n      a: [1, 2, 3]", 4, "2 values"),
+        ("format: 1\ndiagrams:\n  - hubs:\n      a: [1, 2]\n      a: [1, 2]", 5, "twice"),
         ("format: '1'", 1, "whole number"),
         ("format:\u{A0}1", 1, "ordinary space"),
         ("format: 1\nhubs:\n  - name:\n", 3, "missing"),
@@ -69,14 +77,33 @@ fn a_value_keeps_its_spelling() {
         let text = format!(
             "format: 1\nsources: [{{name: s, tables: [{{name: t, deleted_when: {{column: c, equals: {written}}}}}]}}]"
         );
-        match file::read(&text) {
-            Ok(model) => assert_eq!(
-                model.sources[0].tables[0].deleted_when.as_ref().unwrap().equals,
-                [written]
-            ),
-            Err(error) => assert!(error.cause.contains("quotes"), "{written}: {error}"),
-        }
+        let model = file::read(&text).unwrap();
+        assert_eq!(model.sources[0].tables[0].deleted_when.as_ref().unwrap().equals, [written]);
     }
+}
+
+#[test]
+fn aliases_and_merges_are_spelled_out() {
+    let short = "format: 1
+links:
+hubs:
+  - &a {name: a, key: &key [x, y], case_sensitive: True}
+  - {name: b, key: *key}
+  - {<<: *a, name: c}";
+    let long = "format: 1
+hubs:
+  - {name: a, key: [x, y], case_sensitive: true}
+  - {name: b, key: [x, y]}
+  - {name: c, key: [x, y], case_sensitive: true}";
+    assert_eq!(resaved(short), resaved(long));
+}
+
+#[test]
+fn a_text_that_stands_for_a_vast_one_is_refused() {
+    let level = |at: usize| format!("- &a{} [{}]\n", at + 1, format!("*a{at}, ").repeat(9));
+    let laughs = format!("- &a0 {}\n{}", "ha".repeat(500), (0..12).map(level).collect::<String>());
+    assert!(file::read(&laughs).unwrap_err().cause.contains("aliases"));
+    assert!(file::read(&"- ".repeat(100)).unwrap_err().cause.contains("deeply"));
 }
 
 #[test]
@@ -123,7 +150,9 @@ fn the_published_schema_is_fresh() {
 
 #[test]
 fn the_manual_names_every_field_and_its_examples_can_be_read() {
-    let manual = include_str!("../../../docs/model-file.md").replace("\r\n", "\n");
+    let pages =
+        [include_str!("../../../docs/model-file.md"), include_str!("../../../docs/marts.md")];
+    let manual = pages.concat().replace("\r\n", "\n");
     let examples: Vec<_> =
         manual.split("```yaml\n").skip(1).filter_map(|it| it.split("```").next()).collect();
     assert!(examples.len() > 5);

@@ -16,7 +16,13 @@ settings:
   empty_rows: true
   max_reject_percent: 5
   extra_columns: [applied_date, extract_date, load_id]
-  naming: {preset: short, case: lower, schema: raw, business_schema: biz, patterns: {hub: "hub_{name}"}}
+  naming:
+    preset: short
+    case: lower
+    schema: raw
+    business_schema: biz
+    mart_schema: stars
+    patterns: {hub: "hub_{name}"}
 
 sources:
   - name: shop
@@ -73,6 +79,7 @@ environments:
   - name: prod
     schema: live
     business_schema: live_biz
+    mart_schema: live_stars
     sources:
       shop: {database: lake, schema: shop, staged_as: {orders: all_orders}}
 
@@ -155,11 +162,54 @@ satellites:
     reference: day
     kind: non_historised
     attributes: [weekday]
+  - name: terms
+    hub: order
+    from: shop.orders
+    attributes: [due]
 
 references:
   - name: day
     key: [day]
     attributes: [holiday]
+
+pits:
+  - name: product
+    description: Each product as it was.
+    hub: product
+    satellites: [product]
+    keep: {days: 7, weeks: 0, months: 12, years: 5}
+    since: "2020-01-01"
+  - name: purchase
+    link: purchase
+    satellites: [purchase]
+    calendar: daily
+
+bridges:
+  - name: parts
+    hub: product
+    path:
+      - {name: part_of, from: whole, to: product}
+
+dimensions:
+  - name: customer
+    hub: customer
+    satellites:
+      - {name: score, attributes: [score]}
+    materialized: table
+  - name: product
+    hub: product
+    kind: current
+    satellites: [product]
+
+facts:
+  - name: purchase
+    link: purchase
+    satellites:
+      - {name: score, role: buyer}
+      - terms
+    at: due
+    dimensions: {buyer: customer}
+    materialized: table
 
 diagrams:
   - name: Overview
@@ -172,5 +222,13 @@ diagrams:
       order: [0, 120]
     references:
       day: [0, 300]
+    pits:
+      product: [600, 0]
+    bridges:
+      parts: [600, 120]
+    dimensions:
+      customer: [600, 240]
+    facts:
+      purchase: [600, 360]
     folded: {hubs: [customer]}
     notes: [{text: Agreed in the workshop, at: [10, 400]}]

@@ -6,7 +6,7 @@
 
 use vaultwright_model::{HistoryMode, Recipe};
 
-use crate::{Parent, Plan, StageIx, Stored, Table};
+use crate::{Effectivity, Mart, MartShape, Parent, Plan, StageIx, Stored, Table};
 
 fn table_line(table: &Table) -> String {
     let columns =
@@ -51,8 +51,56 @@ impl Plan {
             ];
             lines.push(line(&satellite.table, "satellite", facts));
         }
+        lines.extend(self.marts.iter().flat_map(|mart| self.mart_lines(mart)));
         lines.sort_unstable();
         format!("{:016x}", hash(&lines.join("\n")))
+    }
+
+    /// All that decides what the mart's rows are.
+    pub fn mart_lines(&self, mart: &Mart) -> Vec<String> {
+        let mut facts: Vec<String> =
+            self.read_by(mart).iter().map(|it| it.object.name.to_string()).collect();
+        let copied = mart.shown.iter().filter_map(|it| self.copied_from(mart, *it));
+        facts.extend(copied.filter_map(|(table, role)| Some(table.column(role)?.name.to_string())));
+        let zone = |stage: StageIx| self.stages[stage].time_zone.as_deref().unwrap_or("UTC");
+        for pick in &mart.picks {
+            facts.push(format!(
+                "{} {}",
+                pick.end.map_or(0, |end| end + 1),
+                zone(self.picked(*pick).stage)
+            ));
+        }
+        let covers = |it: &Effectivity| {
+            let zones = it.satellites.iter().map(|it| zone(self.satellites[*it].stage));
+            format!("{} {}", it.is_complete, zones.collect::<Vec<_>>().join(" "))
+        };
+        match &mart.shape {
+            MartShape::Pit { levels, since } => {
+                facts.extend(
+                    levels
+                        .iter()
+                        .map(|it| format!("{} {}", it.period.word(), it.keep.unwrap_or(0))),
+                );
+                facts.extend(since.iter().map(ToString::to_string));
+            }
+            MartShape::Bridge(path) => {
+                facts.extend(
+                    path.iter().map(|hop| format!("{} {}", hop.from, covers(&hop.effectivity))),
+                );
+            }
+            MartShape::Dimension { .. } => {}
+            MartShape::Fact(fact) => {
+                facts
+                    .extend(self.feeds(mart.base).first().map(|feed| zone(feed.stage).to_string()));
+                facts.extend(
+                    fact.at.iter().map(usize::to_string).chain([covers(&fact.effectivity)]),
+                );
+            }
+        }
+        vec![
+            table_line(&mart.table),
+            line(&mart.table, if mart.is_stored { "table" } else { "view" }, facts),
+        ]
     }
 
     fn stored_line<'s>(

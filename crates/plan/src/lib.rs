@@ -6,6 +6,7 @@
 
 mod build;
 mod fingerprint;
+mod mart;
 mod physical;
 mod problem;
 mod spelling;
@@ -16,6 +17,8 @@ use std::sync::Arc;
 
 use vaultwright_model::{Id, Model, Name, Settings};
 
+pub use build::Planner;
+pub use mart::{Effectivity, Fact, Hop, Level, Mart, MartShape, Period, Pick, Shown};
 pub use physical::{Column, ColumnType, Object, Role, Table};
 pub use problem::{Fault, Problem};
 pub use spelling::Spelling;
@@ -36,6 +39,10 @@ pub struct Plan {
     /// A link comes after the links at its ends.
     pub links: Vec<Link>,
     pub satellites: Vec<Satellite>,
+    /// PITs, bridges, dimensions, then facts.
+    pub marts: Vec<Mart>,
+    /// Where there is a PIT: the dates that snapshots can have.
+    pub calendar: Option<Table>,
     pub log: Table,
     /// One row, which whatever writes to the vault locks first. It has the fingerprint of the
     /// vault's model, and the last load before a migration or an erasure, which must stand.
@@ -45,7 +52,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn of(model: &Model) -> Self {
-        build::plan(model)
+        Planner::default().plan(model)
     }
 
     /// The stage of a source table, or an entity's implied one.
@@ -96,7 +103,12 @@ impl Plan {
         keys
     }
 
-    /// Each entity's own table.
+    /// Each entity's own table, or a mart's view.
+    pub fn shown_tables(&self) -> impl Iterator<Item = (Id, &Table)> {
+        self.entity_tables().chain(self.marts.iter().map(|mart| (mart.id, &mart.table)))
+    }
+
+    /// The table of each hub, link, satellite and reference table.
     pub fn entity_tables(&self) -> impl Iterator<Item = (Id, &Table)> {
         let satellites = self.satellites.iter().filter(|satellite| !satellite.is_internal);
         (self.hubs.iter().map(|hub| (hub.id, &hub.table)))
@@ -108,7 +120,8 @@ impl Plan {
     pub fn loaded_tables(&self) -> impl Iterator<Item = (Id, &Table)> {
         let of_satellites = self.satellites.iter().flat_map(|satellite| {
             let own = Some(&satellite.table).filter(|_| satellite.is_internal);
-            own.into_iter().chain(&satellite.seen).map(|table| (satellite.id, table))
+            let memories = satellite.seen.iter().chain(&satellite.repeats);
+            own.into_iter().chain(memories).map(|table| (satellite.id, table))
         });
         let of_stages = self.stages.iter().flat_map(|stage| {
             stage.rejects.iter().chain(&stage.batches).map(|table| (stage.owner, table))
@@ -118,10 +131,11 @@ impl Plan {
         self.entity_tables().chain(of_hubs).chain(of_satellites).chain(of_stages).chain(of_lookups)
     }
 
-    /// Every table of the vault.
+    /// Every table of the vault, bar the marts' own.
     pub fn vault_tables(&self) -> impl Iterator<Item = &Table> {
         let erased = self.hubs.iter().flat_map(|hub| &hub.erased);
-        [&self.log, &self.lock].into_iter().chain(self.loaded_tables().map(|it| it.1)).chain(erased)
+        let loaded = self.loaded_tables().map(|it| it.1);
+        [&self.log, &self.lock].into_iter().chain(loaded).chain(erased).chain(&self.calendar)
     }
 
     /// Every table and view that the scripts create, staged tables included, with the entity or
@@ -133,6 +147,7 @@ impl Plan {
         let staged = staged.map(|it| (it.owner, &it.staged));
         let erased = self.hubs.iter().filter_map(|hub| Some((hub.id, hub.erased.as_ref()?)));
         let owned = self.loaded_tables().chain(erased).chain(views).chain(staged);
+        let owned = owned.chain(self.owned_calendar()).chain(self.mart_objects());
         [(None, &self.log), (None, &self.lock)]
             .into_iter()
             .chain(owned.map(|(id, table)| (Some(id), table)))

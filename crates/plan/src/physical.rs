@@ -48,6 +48,8 @@ pub enum Role {
     Order(usize),
     /// A stage's column.
     Source(usize),
+    /// A mart's column that is a copy of another, by its position.
+    Shown(usize),
     System(Slot),
     /// A column of a table that loads keep for themselves.
     Own(&'static str),

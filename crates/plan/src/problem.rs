@@ -130,4 +130,35 @@ pub enum Fault {
     },
     /// A filter, batch, record source or extract column is a conversion, which can fail.
     ConvertedControl(Name),
+
+    /// A mart names no hub or link to stand on.
+    NoBase,
+
+    /// A mart names what the model does not have.
+    MartLacks {
+        kind: Kind,
+        name: Name,
+    },
+    /// The satellite describes something that the mart does not stand on.
+    ForeignSatellite(Name),
+    /// It has more rows for a key at a time than the mart can take.
+    UnfitSatellite(Name),
+    UnknownAttribute(Name),
+    /// The fact's link has no such role at the dimension's hub.
+    MisplacedDimension {
+        role: Name,
+        dimension: Name,
+    },
+    /// `field` must be one of these roles.
+    UnclearRole {
+        field: &'static str,
+        roles: Vec<Name>,
+    },
+    /// The link has no end where the path has got to, or none to leave by.
+    BrokenPath,
+    LongPath,
+    BadSince,
+    BadKeep,
+    /// A fact's `at` is none of these, its points in time.
+    BadTime(Vec<Name>),
 }

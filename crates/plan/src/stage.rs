@@ -44,7 +44,7 @@ pub struct Stage {
     pub is_used: bool,
     /// `None` where no row can be set aside.
     pub rejects: Option<Table>,
-    /// The batches that were loaded.
+    /// Each reading of a batch, with what it held then.
     pub batches: Option<Table>,
     /// One for each key by which personal attributes are stored.
     pub erasures: Vec<Erasure>,

@@ -1,11 +1,12 @@
 //! Rows to look at.
 
 use serde::{Deserialize, Serialize};
-use vaultwright_model::Slot;
-use vaultwright_plan::{Role, Table};
+use vaultwright_model::{DataType, Slot};
+use vaultwright_plan::{Column, ColumnType, Role, Table};
 
-use crate::engine::{at, is_delivered, literal, name_of, text};
+use crate::engine::{at, is_delivered, literal, name_of, quoted, text};
 use crate::steps::gone;
+use crate::timeline::key_text;
 use crate::{Cells, Engine, Fault, Rehearsal};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,6 +51,22 @@ impl<E: Engine> Rehearsal<E> {
         let index = gains.iter().position(|gain| gain.entity == entity).ok_or_else(gone)?;
         let table = &self.entities[index].2;
         let key = at("t", table, Role::Key);
+        if let Some(mart) = self.plan.marts.iter().find(|it| it.table.object == table.object) {
+            let label = self.label(mart.base, &key, 0);
+            let time = [Slot::SnapshotDate, Slot::ValidFrom]
+                .into_iter()
+                .filter(|it| table.column(*it).is_some());
+            let time: String = time.map(|it| format!(", {}", at("t", table, it))).collect();
+            let (columns, is_zero) = (
+                telling_first(table).collect::<Vec<_>>().join(", "),
+                key_text("t", table, Role::Key),
+            );
+            let query = format!(
+                "SELECT {label} AS \"(business key)\", {columns} FROM {} t ORDER BY ltrim({is_zero}, '0') = '', 1{time}",
+                name_of(table)
+            );
+            return self.query(step, &query, most).await;
+        }
         let satellite = self.plan.satellites.iter().find(|it| it.table.object == table.object);
         let link = self.plan.links.iter().position(|it| it.table.object == table.object);
         let parent = satellite.map(|it| it.parent).or(link.map(vaultwright_plan::Parent::Link));
@@ -66,8 +83,21 @@ impl<E: Engine> Rehearsal<E> {
 
     /// What stood in the staged table of `SOURCE.TABLE`.
     pub async fn staged(&self, step: usize, table: &str, most: usize) -> Result<Grid, Fault> {
-        let staged = name_of(&self.plan.stages[self.stage_named(table)?].staged);
-        self.query(step, &format!("FROM {staged} ORDER BY rowid"), most).await
+        let staged = &self.plan.stages[self.stage_named(table)?].staged;
+        // The table itself has finer types than the model.
+        let declared = |column: &Column| {
+            let name = quoted(&column.name);
+            match column.column_type {
+                ColumnType::Data(DataType::Integer) => format!("CAST({name} AS bigint) AS {name}"),
+                ColumnType::Data(it @ (DataType::Decimal { .. } | DataType::Date)) => {
+                    format!("CAST({name} AS {it}) AS {name}")
+                }
+                _ => name,
+            }
+        };
+        let columns = staged.columns.iter().map(declared).collect::<Vec<_>>().join(", ");
+        let rows = format!("SELECT {columns} FROM {} ORDER BY rowid", name_of(staged));
+        self.query(step, &rows, most).await
     }
 
     /// The results of `verify.sql` and `exceptions.sql`.
@@ -79,11 +109,13 @@ impl<E: Engine> Rehearsal<E> {
 
 /// The columns of `t`, with the source's values before the vault's own.
 fn telling_first(table: &Table) -> impl Iterator<Item = String> {
-    let mut roles: Vec<Role> = table.columns.iter().map(|column| column.role).collect();
-    roles.sort_by_key(|role| match role {
+    let mut columns: Vec<&Column> = table.columns.iter().collect();
+    columns.sort_by_key(|column| match column.role {
+        Role::Shown(_) if column.column_type != table.columns[0].column_type => 0,
+        Role::System(Slot::SnapshotDate | Slot::ValidFrom | Slot::ValidTo | Slot::FactTime) => 1,
         Role::KeyPart(_) | Role::ChildKey(_) | Role::Attribute(_) => 0,
         Role::Order(_) | Role::System(Slot::IsActive | Slot::LoadDate) => 1,
         _ => 2,
     });
-    roles.into_iter().map(|role| at("t", table, role))
+    columns.into_iter().map(|column| at("t", table, column.role))
 }

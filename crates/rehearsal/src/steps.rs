@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use vaultwright_model::{Model, Severity, Slot, Target};
-use vaultwright_plan::{Origin, Plan, StageIx, Table};
+use vaultwright_plan::{Origin, Plan, Role, StageIx, Table};
 use vaultwright_sql::Script;
 
 use crate::engine::{at, is_delivered, literal, name_of, text};
 use crate::script::statements;
+use crate::timeline::key_text;
 use crate::{Delivery, Engine, Fault, Row};
 
 const LIVE: &str = "dv_rehearsal";
@@ -87,7 +88,7 @@ pub fn scripts_for(model: &Model, plan: &Plan) -> Result<Vec<Script>, Fault> {
 impl<E: Engine> Rehearsal<E> {
     /// `files` are those of [`scripts_for`].
     pub fn new(engine: E, model: &Model, plan: Arc<Plan>, files: Vec<Script>) -> Self {
-        let tables: HashMap<_, _> = plan.entity_tables().collect();
+        let tables: HashMap<_, _> = plan.shown_tables().collect();
         let entities = model.entities().enumerate().filter_map(|(position, entity)| {
             Some((position, entity.name().to_string(), (*tables.get(&entity.id())?).clone()))
         });
@@ -183,6 +184,10 @@ impl<E: Engine> Rehearsal<E> {
     async fn count(&mut self, title: String, load_date: Option<String>) -> Result<(), Fault> {
         let (log, date) = (&self.plan.log, timestamp(load_date.as_deref()));
         let counts = self.entities.iter().map(|(position, _, table)| {
+            if table.column(Slot::LoadDate).is_none() {
+                let (mart, key) = (name_of(table), key_text("t", table, Role::Key));
+                return format!("SELECT '{position}', CAST(count(*) AS varchar), NULL, NULL FROM {mart} t WHERE ltrim({key}, '0') <> ''");
+            }
             let set_aside = format!(
                 "SELECT sum({}) FROM {} l WHERE {} = {date} AND {} = {}",
                 at("l", log, "rows_set_aside"),
@@ -206,6 +211,8 @@ impl<E: Engine> Rehearsal<E> {
             let [entity, rows, added, set_aside] =
                 [0, 1, 2, 3].map(|at| text(counts, at).parse::<usize>().unwrap_or(0));
             let before = self.steps.last().map_or(0, |step| step.gains[index].rows);
+            // A mart's rows have no load date, so only its growth is known.
+            let added = if counts[2].is_none() { rows.saturating_sub(before) } else { added };
             let (table, removed) =
                 (self.entities[index].2.object.name.to_string(), before.saturating_sub(rows));
             gains.push(Gain { entity, table, rows, added, removed, set_aside });

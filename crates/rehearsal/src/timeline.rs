@@ -177,7 +177,7 @@ fn joined(values: impl Iterator<Item = String>, between: &str) -> String {
 }
 
 /// Whether it is bytes, text or a number.
-fn key_text(alias: &str, table: &Table, role: Role) -> String {
+pub(crate) fn key_text(alias: &str, table: &Table, role: Role) -> String {
     format!("hex({})", at(alias, table, role))
 }
 

@@ -7,7 +7,7 @@ use crate::source::{Reader, Source};
 
 pub struct Entry<'a> {
     pub id: Id,
-    /// `hub`, `link`, `satellite` or `reference`.
+    /// `hub`, `link`, `satellite`, `reference`, `assistance` or `star`.
     pub family: &'static str,
     pub kind: &'static str,
     pub name: &'a str,
@@ -22,9 +22,12 @@ pub struct Entry<'a> {
 pub struct Field<'a> {
     pub column: &'a Column,
     pub purpose: &'static str,
+    pub is_key: bool,
     pub is_personal: bool,
     /// One for each feed. Empty for what a load makes up itself.
     pub sources: Vec<Source>,
+    /// In a mart, the `TABLE.COLUMN` that it shows.
+    pub copy_of: Option<String>,
 }
 
 impl Field<'_> {
@@ -39,6 +42,7 @@ pub fn entries(plan: &Plan) -> Vec<Entry<'_>> {
         .chain(satellites.map(|it| satellite_entry(plan, it)))
         .collect();
     entries.sort_by_key(|entry| entry.family == "reference");
+    crate::marts::add(plan, &mut entries);
     entries
 }
 
@@ -47,6 +51,10 @@ fn id_of(plan: &Plan, parent: Parent) -> Id {
         Parent::Hub(hub) => plan.hubs[hub].id,
         Parent::Link(link) => plan.links[link].id,
     }
+}
+
+fn is_key(role: Role) -> bool {
+    matches!(role, Role::Key | Role::End(_) | Role::System(Slot::DrivingKey))
 }
 
 fn purpose(plan: &Plan, role: Role, is_satellite: bool) -> &'static str {
@@ -145,7 +153,14 @@ fn parent_entry<'a>(plan: &'a Plan, parent: Parent) -> Entry<'a> {
             };
             sources.extend(source.filter(|it| !sources.contains(it)));
         }
-        Field { column, purpose: purpose(plan, role, false), is_personal, sources }
+        Field {
+            column,
+            purpose: purpose(plan, role, false),
+            is_key: is_key(role),
+            is_personal,
+            sources,
+            copy_of: None,
+        }
     };
     let fields = table.columns.iter().map(field).collect();
     Entry { id: id_of(plan, parent), family, kind, name, table, points_at, notes, fields }
@@ -182,8 +197,10 @@ fn satellite_entry<'a>(plan: &'a Plan, satellite: &'a Satellite) -> Entry<'a> {
         Field {
             column,
             purpose: purpose(plan, column.role, true),
+            is_key: is_key(column.role),
             is_personal,
             sources: Vec::from_iter(source),
+            copy_of: None,
         }
     };
     let kind = match (satellite.kind, satellite.delivers) {

@@ -6,6 +6,7 @@
 mod dictionary;
 mod html;
 mod lineage;
+mod marts;
 mod source;
 mod workbook;
 

@@ -1,6 +1,6 @@
 //! The dictionary the other way round: where each source column goes.
 
-use vaultwright_plan::{Column, Origin, Plan, Role, Stage, StageIx, Test};
+use vaultwright_plan::{Column, Origin, Plan, Stage, StageIx, Test};
 
 use crate::dictionary::{Entry, Field};
 
@@ -25,23 +25,16 @@ impl Descent<'_, '_> {
 
     /// The columns that hold its values, not just a key made from them.
     pub fn stores(&self) -> impl Iterator<Item = &(&Entry<'_>, &Field<'_>)> {
-        self.targets.iter().filter(|(_, field)| !is_key(field))
+        self.targets.iter().filter(|(_, field)| !field.is_key)
     }
 
     /// The tables that have a key made from it, each once.
     pub fn keys(&self) -> Vec<&Entry<'_>> {
         let mut keyed: Vec<&Entry<'_>> =
-            self.targets.iter().filter(|(_, it)| is_key(it)).map(|it| it.0).collect();
+            self.targets.iter().filter(|(_, it)| it.is_key).map(|it| it.0).collect();
         keyed.dedup_by_key(|entry| entry.id);
         keyed
     }
-}
-
-fn is_key(field: &Field<'_>) -> bool {
-    matches!(
-        field.column.role,
-        Role::Key | Role::End(_) | Role::System(vaultwright_model::Slot::DrivingKey)
-    )
 }
 
 pub fn test(plan: &Plan, stage: StageIx, test: &Test) -> String {

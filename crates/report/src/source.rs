@@ -6,7 +6,7 @@ use vaultwright_plan::{ColumnIx, KeyIx, Origin, Part, Plan, StageIx, Stored};
 /// Starts the rule of a value that is copied.
 pub const AS_DELIVERED: &str = "As delivered";
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Source {
     pub stage: StageIx,
     /// The stage's columns that it reads.

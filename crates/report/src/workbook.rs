@@ -77,10 +77,17 @@ fn mapping_rows(plan: &Plan, entries: &[Entry<'_>]) -> Vec<[String; 10]> {
             let columns = source.columns.iter().map(|it| &stage.columns[*it]);
             let (names, types): (Vec<&str>, Vec<String>) =
                 columns.map(|it| (it.name.as_str(), it.data_type.to_string())).unzip();
-            [stage.full_name.to_string(), names.join(", "), types.join(", "), source.rule.clone()]
+            let through =
+                field.copy_of.as_ref().map(|it| format!("; through {it}")).unwrap_or_default();
+            [
+                stage.full_name.to_string(),
+                names.join(", "),
+                types.join(", "),
+                source.rule.clone() + &through,
+            ]
         });
-        let made_up =
-            field.sources.is_empty().then(|| ["", "", "", "Set by the load"].map(String::from));
+        let rule = field.copy_of.as_deref().unwrap_or("Set by the load");
+        let made_up = field.sources.is_empty().then(|| ["", "", "", rule].map(String::from));
         rows.extend(sources.chain(made_up).map(|[table, names, types, rule]| {
             let column = field.column;
             [

@@ -17,6 +17,8 @@ links:
     ends: [{hub: sale}, {hub: product}]
     from: [{table: s.sales, keys: {sale: [{value: EU}, no], product: [{lookup: s.products, match: {product_id: id}, take: sku}]}}]
 satellites: [{name: sale, hub: sale, from: s.sales, attributes: [{name: buyer, personal: true, description: "=1+1"}]}]
+dimensions: [{name: sale, hub: sale, satellites: [sale]}]
+facts: [{name: sold, link: sold, dimensions: {sale: sale}}]
 "#;
 
 fn planned() -> (Model, Plan) {
@@ -57,9 +59,16 @@ fn the_workbook_maps_each_column_both_ways() {
     has(0, "vault.sat_sale,buyer,text,Attribute,s.sales,raw,text,trim(raw),yes,=1+1");
     has(0, "vault.hub_sale,region,text,Business key,s.sales,,,The constant 'EU'");
     has(0, "vault.hub_sale,hk_sale,digest,Hash key,s.sales,no,text,SHA-256 of 'EU'; no");
-    has(1, "s.products,sku,text,yes,hub_product.sku,hub_product, link_sold");
+    has(
+        1,
+        "s.products,sku,text,yes,hub_product.sku, fact_sold.sku,hub_product, link_sold, fact_sold",
+    );
     has(1, "s.products,spare,text,no");
-    has(1, "s.sales,raw,text,yes,sat_sale.buyer,,yes");
+    has(
+        0,
+        "vault.dim_sale,buyer,text,Attribute,s.sales,raw,text,trim(raw); through sat_sale.buyer,yes,=1+1",
+    );
+    has(1, "s.sales,raw,text,yes,sat_sale.buyer, dim_sale.buyer,,yes");
 }
 
 #[test]

@@ -51,7 +51,7 @@ pub fn key_parts(entity: &Entity) -> &[KeyPart] {
         Entity::Hub(hub) => &hub.key,
         Entity::Reference(reference) => &reference.key,
         Entity::Link(link) => &link.child_key,
-        Entity::Satellite(_) => &[],
+        Entity::Satellite(_) | Entity::Mart(_) => &[],
     }
 }
 
@@ -60,7 +60,7 @@ pub fn key_parts_mut(entity: &mut Entity) -> Option<&mut Vec<KeyPart>> {
         Entity::Hub(hub) => Some(&mut Arc::make_mut(hub).key),
         Entity::Reference(reference) => Some(&mut Arc::make_mut(reference).key),
         Entity::Link(link) => Some(&mut Arc::make_mut(link).child_key),
-        Entity::Satellite(_) => None,
+        Entity::Satellite(_) | Entity::Mart(_) => None,
     }
 }
 

@@ -7,6 +7,7 @@ mod change;
 mod hubs;
 mod links;
 mod mappings;
+mod marts;
 mod names;
 mod platform;
 mod problems;
@@ -36,10 +37,11 @@ mod prelude {
 }
 
 /// The rules, by the manual's headings.
-pub const GROUPS: [(&str, &[&Rule]); 7] = [
+pub const GROUPS: [(&str, &[&Rule]); 8] = [
     ("Hubs", hubs::RULES),
     ("Links", links::RULES),
     ("Satellites", satellites::RULES),
+    ("Marts", marts::RULES),
     ("Mappings", mappings::RULES),
     ("Sources", sources::RULES),
     ("Names", names::RULES),
@@ -57,7 +59,24 @@ pub fn rule(code: &str) -> Option<&'static Rule> {
 /// Errors, then warnings, then hints, without those that are waived. `plan` is that of `model`, and
 /// the limits checked are those of the model's `target`.
 pub fn check(model: &Model, plan: &Plan) -> Vec<Finding> {
-    let review = Review::new(model, plan);
+    Checker::default().check(model, plan)
+}
+
+/// For a model that is checked after each edit. It skips the tables that the last plan had too.
+#[derive(Default)]
+pub struct Checker(names::clash::Known);
+
+impl Checker {
+    /// As [`check`].
+    pub fn check(&mut self, model: &Model, plan: &Plan) -> Vec<Finding> {
+        let mut review = Review::new(model, plan);
+        review.clashes = names::clash::find(&review, &mut self.0);
+        findings(review)
+    }
+}
+
+fn findings(review: Review) -> Vec<Finding> {
+    let Review { model, plan, .. } = review;
     let mut findings: Vec<Finding> =
         plan.problems.iter().map(|problem| problems::explain(&review, problem)).collect();
     for check in rules().filter_map(|rule| rule.check) {

@@ -7,6 +7,7 @@ use vaultwright_plan::{Fault, Problem};
 use crate::hubs::*;
 use crate::links::*;
 use crate::mappings::*;
+use crate::marts::*;
 use crate::review::Review;
 use crate::satellites::*;
 use crate::sources::*;
@@ -72,5 +73,16 @@ pub fn explain(review: &Review, it: &Problem) -> Finding {
         Fault::BadValue { column, data_type, value } => {
             bad_condition::value(review, it, column, *data_type, value)
         }
+
+        Fault::NoBase => mart_base::explain(review, it),
+        Fault::MartLacks { .. }
+        | Fault::ForeignSatellite(_)
+        | Fault::UnfitSatellite(_)
+        | Fault::UnknownAttribute(_)
+        | Fault::MisplacedDimension { .. } => mart_part::explain(review, it),
+        Fault::UnclearRole { field, roles } => mart_role::explain(review, it, field, roles),
+        Fault::BrokenPath | Fault::LongPath => broken_path::explain(review, it),
+        Fault::BadSince | Fault::BadKeep => bad_calendar::explain(review, it),
+        Fault::BadTime(times) => fact_time::explain(review, it, times),
     }
 }

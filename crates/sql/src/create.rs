@@ -15,12 +15,14 @@ pub const ZERO_DATE: &str = "1900-01-01 00:00:00";
 
 /// How a table's rows are told apart and found.
 #[derive(Default)]
-struct Keys<'a> {
+pub struct Keys<'a> {
     /// A primary key, or a unique one where some of these can be NULL.
-    identity: Vec<Role>,
-    unique: Option<Role>,
-    foreign: Vec<(Role, &'a Table)>,
-    indexes: Vec<Vec<Role>>,
+    pub identity: Vec<Role>,
+    pub unique: Option<Role>,
+    pub foreign: Vec<(Role, &'a Table)>,
+    pub indexes: Vec<Vec<Role>>,
+    /// It has no keys, and takes whatever is delivered.
+    pub is_staged: bool,
 }
 
 pub fn is_required(column: &Column) -> bool {
@@ -30,7 +32,15 @@ pub fn is_required(column: &Column) -> bool {
         Role::Key
             | Role::End(_)
             | Role::System(
-                LoadDate | RecordSource | LookupKey | RejectTarget | RejectReason | RejectDigest
+                LoadDate
+                    | RecordSource
+                    | LookupKey
+                    | RejectTarget
+                    | RejectReason
+                    | RejectDigest
+                    | SnapshotDate
+                    | ValidFrom
+                    | DimensionKey
             )
             | Role::Own("load_no" | "target" | "dv_id" | "dv_key" | "dv_batch")
     )
@@ -57,6 +67,10 @@ impl Shape<'_, '_> {
             }
             Role::System(Slot::StartDate) => self.first_start(),
             Role::System(Slot::EndDate) => Some(self.open_end()),
+            // So that a PIT's pointer at this row is an equality like any other.
+            Role::Order(_) => Some(
+                self.writer.zero_of(self.writer.value("t", self.table.column(role)?).data_type),
+            ),
             _ => None,
         }
     }
@@ -73,9 +87,9 @@ impl<'a> Writer<'a> {
         let tables: Vec<&Table> = tables.map(|stage| &stage.staged).collect();
         text.plain(self.create_schemas(tables.iter().copied()));
         // No comments here: a table that is already there belongs to someone else.
-        tables
-            .iter()
-            .for_each(|table| text.plain(vec![self.create_table(table, &Keys::default())]));
+        let keys = Keys { is_staged: true, ..Keys::default() };
+        text.notes(["Their types are finer than the model's, so that no value is cut or rounded as it is staged.".into()]);
+        tables.iter().for_each(|table| text.plain(vec![self.create_table(table, &keys)]));
         text.finish()
     }
 
@@ -84,7 +98,11 @@ impl<'a> Writer<'a> {
         let mut text = Text::script(self, "creates the vault. Running it again changes nothing.");
         text.plain(self.dialect.prepare_for(plan.settings.algorithm).into_iter().collect());
         text.plain(
-            self.create_schemas([&plan.log].into_iter().chain(plan.loaded_tables().map(|it| it.1))),
+            self.create_schemas(
+                [&plan.log]
+                    .into_iter()
+                    .chain(plan.loaded_tables().chain(plan.mart_objects()).map(|it| it.1)),
+            ),
         );
         self.define_log(&mut text);
         text.block(&self.first_version());
@@ -128,8 +146,10 @@ impl<'a> Writer<'a> {
                 )
             });
             let identified = |table, identity| (table, Keys { identity, ..Keys::default() });
-            let batches =
-                stage.batches.iter().map(|table| identified(table, vec!["dv_batch".into()]));
+            let batches = stage
+                .batches
+                .iter()
+                .map(|table| identified(table, vec!["dv_batch".into(), loaded]));
             let lookups = plan.lookups.iter().filter(|lookup| lookup.stage == index);
             let lookups =
                 lookups.map(|lookup| identified(&lookup.table, vec!["dv_id".into(), loaded]));
@@ -138,6 +158,7 @@ impl<'a> Writer<'a> {
                 text.plain(self.define(table, &keys));
             }
         }
+        self.define_marts(text, takes);
     }
 
     pub fn create_schemas<'t>(&self, tables: impl Iterator<Item = &'t Table>) -> Vec<String> {
@@ -161,7 +182,8 @@ impl<'a> Writer<'a> {
                 keys.foreign.push((Role::End(index), self.plan.table(end.target)));
             }
         }
-        keys.indexes.extend(self.plan.settings.empty_rows.then(|| vec![Slot::LoadDate.into()]));
+        let is_read_by_load = self.plan.settings.empty_rows || self.feeds_a_mart(table);
+        keys.indexes.extend(is_read_by_load.then(|| vec![Slot::LoadDate.into()]));
         text.heading(&table.object.name);
         text.plain(self.define(table, &keys));
         text.plain(vec![self.zero_row(table, |_| None)]);
@@ -183,7 +205,8 @@ impl<'a> Writer<'a> {
         keys.identity.extend(shape.has_sets().then_some(Role::from(Slot::Member)));
         keys.foreign.push((Role::Key, self.plan.table(satellite.parent)));
         keys.indexes.extend(driver.clone());
-        keys.indexes.extend(shape.has(Slot::EndDate).then(|| vec![Slot::LoadDate.into()]));
+        let is_read_by_load = shape.has(Slot::EndDate) || self.feeds_a_mart(shape.table);
+        keys.indexes.extend(is_read_by_load.then(|| vec![Slot::LoadDate.into()]));
         text.heading(&shape.table.object.name);
         text.plain(self.define(shape.table, &keys));
         text.plain(vec![self.zero_row(shape.table, |role| shape.zero_value(role))]);
@@ -192,6 +215,8 @@ impl<'a> Writer<'a> {
                 Keys { identity: identity_of(seen, driver.unwrap_or(unit)), ..Keys::default() };
             text.plain(self.define(seen, &keys));
         }
+        let keys = Keys { indexes: vec![vec![Role::Key]], ..Keys::default() };
+        satellite.repeats.iter().for_each(|table| text.plain(self.define(table, &keys)));
         text.plain(self.create_view(&satellite.history, &shape.history_view()));
         text.plain(self.create_view(&satellite.current, &shape.current_view()));
     }
@@ -204,8 +229,7 @@ impl<'a> Writer<'a> {
         let data_type = match column.column_type {
             ColumnType::Data(data_type) => data_type,
             ColumnType::Digest if self.has_hex_digests() => {
-                let length = 2 * self.plan.settings.algorithm.bytes() as u32;
-                return self.dialect.column_type(DataType::Text(Some(length)), true);
+                return self.dialect.hex_type(2 * self.plan.settings.algorithm.bytes() as u32);
             }
             ColumnType::Digest => return self.digests.column_type(),
         };
@@ -217,7 +241,7 @@ impl<'a> Writer<'a> {
                     Slot::LookupKey | Slot::DrivingKey | Slot::StartDate | Slot::EndDate
                 )
         );
-        self.dialect.column_type(data_type, is_compared && data_type.is_text())
+        self.dialect.column_type(data_type, is_compared)
     }
 
     fn create_table(&self, table: &Table, keys: &Keys<'_>) -> String {
@@ -226,7 +250,11 @@ impl<'a> Writer<'a> {
             let required = if is_required(column) { " NOT NULL" } else { dialect.may_be_null() };
             let (name, described) =
                 (dialect.quote(&column.name), dialect.described(&column.description));
-            format!("{name} {}{required}{described}", self.column_type(column))
+            let column_type = match column.column_type {
+                ColumnType::Data(data_type) if keys.is_staged => dialect.staged_type(data_type),
+                _ => self.column_type(column),
+            };
+            format!("{name} {column_type}{required}{described}")
         };
         let mut lines: Vec<String> = table.columns.iter().map(definition).collect();
         if !keys.identity.is_empty() {
@@ -256,7 +284,7 @@ impl<'a> Writer<'a> {
         })
     }
 
-    fn define(&self, table: &Table, keys: &Keys<'_>) -> Vec<String> {
+    pub fn define(&self, table: &Table, keys: &Keys<'_>) -> Vec<String> {
         let index = |roles: &Vec<Role>| {
             let columns = self.column_list(table, roles);
             let name = index_name(table, &columns);
@@ -283,13 +311,33 @@ impl<'a> Writer<'a> {
             .collect()
     }
 
+    pub fn zero_date(&self) -> String {
+        self.zero_of(DataType::Timestamp)
+    }
+
+    fn zero_of(&self, data_type: DataType) -> String {
+        let dialect = self.dialect;
+        match data_type {
+            DataType::Date => dialect.moment(&ZERO_DATE[..10], data_type),
+            DataType::Timestamp | DataType::TimestampTz => dialect.moment(ZERO_DATE, data_type),
+            DataType::Time => dialect.cast(&dialect.literal(&ZERO_DATE[11..]), data_type),
+            DataType::Uuid => {
+                dialect.cast(&dialect.literal("00000000-0000-0000-0000-000000000000"), data_type)
+            }
+            DataType::Binary => dialect.zero_bytes(1),
+            DataType::Boolean => dialect.boolean(false).into(),
+            DataType::Text(_) => dialect.literal("0"),
+            _ => dialect.cast("0", data_type),
+        }
+    }
+
     fn zero_row(&self, table: &Table, fill: impl Fn(Role) -> Option<String>) -> String {
         self.dialect.insert(&self.name(table), &self.zero_select(table, fill).into())
     }
 
     /// The zero key's row, unless the table has it.
     pub fn zero_select(&self, table: &Table, fill: impl Fn(Role) -> Option<String>) -> Select {
-        let date = self.dialect.moment(ZERO_DATE, DataType::Timestamp);
+        let date = self.zero_date();
         let value = |column: &Column| match column.role {
             Role::Key | Role::End(_) => Some(self.zero_key()),
             Role::System(Slot::LookupKey) => Some(self.digests.zero_identity()),

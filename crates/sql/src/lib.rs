@@ -3,6 +3,7 @@
 //! Each pattern is written once, in the query form of `query`, from the primitives of a `Dialect`.
 //! The same plan always gives the same bytes.
 
+mod aliases;
 mod audit;
 mod create;
 pub mod dbt;
@@ -13,6 +14,7 @@ mod exceptions;
 mod export;
 mod guide;
 mod load;
+mod marts;
 mod migrate;
 mod platform;
 mod query;
@@ -73,6 +75,7 @@ pub fn generate(plan: &Plan, target: Target) -> Vec<Script> {
     let mut scripts: Vec<Script> =
         main.into_iter().map(|(name, text)| Script { name: name.into(), text }).collect();
     scripts.extend(writer.erase_script().map(|text| Script { name: "erase.sql".into(), text }));
+    scripts.extend(writer.refill_script().map(|text| Script { name: "refill.sql".into(), text }));
     scripts.extend(writer.source_scripts());
     let dialect = writer.dialect;
     if dialect.tables_per_transaction().is_some() {

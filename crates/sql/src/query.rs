@@ -41,6 +41,8 @@ pub enum Over {
     Count,
     Previous(String),
     Next(String),
+    /// The greatest value up to and with this row. No two rows of a group may tie in the order.
+    Highest(String),
 }
 
 #[derive(Clone, Debug)]
@@ -304,6 +306,10 @@ impl Relation {
                         Over::Count => "COUNT(*)".into(),
                         Over::Previous(column) => format!("LAG({column})"),
                         Over::Next(column) => format!("LEAD({column})"),
+                        Over::Highest(column) => {
+                            let frame = "ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW";
+                            return format!("MAX({column}) OVER ({window} {frame}) AS {name}");
+                        }
                     };
                     format!("{function} OVER ({window}) AS {name}")
                 });

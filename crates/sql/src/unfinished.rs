@@ -75,8 +75,10 @@ impl<'a> Writer<'a> {
         let mut block = Block::default();
         block.work("Find the load that has not finished.", self.run().name, run.into(), &[]);
         self.remove_run(&mut block);
+        self.unmark_retried(&mut block, false);
         let of_run = format!("{} = {}", self.at("t", table, "load_no"), self.of_run("load_no"));
         block.add("Remove it from the log.", Statement::Delete { table, conditions: vec![of_run] });
+        block.0.extend(self.refill_marts(|_| true).0);
         block
     }
 }

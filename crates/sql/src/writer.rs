@@ -4,10 +4,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use vaultwright_model::{DataType, DigestForm, KeyMode, Model, Slot, Target};
 use vaultwright_plan::{Column, ColumnType, Object, Plan, Role, Table};
 
+use crate::aliases::Hidden;
 use crate::dialect::{self, Dialect, Value};
 use crate::digest::Digests;
 use crate::load::StageLayout;
-use crate::query::{Rel, Select};
+use crate::query::{Query, Rel, Select};
 
 /// Leaves room for a prefix within the shortest limit on names.
 const SLUG_LENGTH: usize = 40;
@@ -20,8 +21,12 @@ pub struct Writer<'a> {
     pub stages: Vec<StageLayout>,
     /// Whether steps run in sessions of their own, so that the staged batch must be in real tables.
     pub shares_work: bool,
+    /// Whether a load takes the rows that wait in the reject tables, in place of the staged ones.
+    pub is_retry: bool,
+    pub hidden: Hidden,
     slugs: FxHashMap<&'a Object, String>,
     pub fingerprint: std::cell::OnceCell<String>,
+    pub read_by_marts: std::cell::OnceCell<FxHashSet<Object>>,
 }
 
 /// Hands out plain, short names, each once.
@@ -53,6 +58,7 @@ impl<'a> Writer<'a> {
         let mut taken = Slugs::default();
         let slugs = plan
             .loaded_tables()
+            .chain(plan.marts.iter().map(|mart| (mart.id, &mart.table)))
             .map(|(_, it)| (&it.object, taken.claim(&it.object.name)))
             .collect();
         Self {
@@ -61,9 +67,17 @@ impl<'a> Writer<'a> {
             digests: Digests { dialect, settings: &plan.settings, target },
             stages: StageLayout::all(plan, dialect),
             shares_work: false,
+            is_retry: false,
+            hidden: Hidden::of(plan, dialect),
             slugs,
             fingerprint: Default::default(),
+            read_by_marts: Default::default(),
         }
+    }
+
+    /// A query that stands outside a script.
+    pub fn text(&self, query: &Query) -> String {
+        self.hidden.renamed(query.text(self.dialect))
     }
 
     pub fn has_sequence_keys(&self) -> bool {
@@ -96,6 +110,14 @@ impl<'a> Writer<'a> {
     /// How statements refer to a work table that ends with its transaction.
     pub fn work_name(&self, name: &str) -> String {
         self.dialect.work_name(name, &self.plan.log.object)
+    }
+
+    /// The name of a work table that no later step reads. Where tables are dear, all those of one
+    /// `kind` and `columns`, which must tell their names and types apart, are one table.
+    pub fn passing_work(&self, kind: &str, owner: &str, columns: &str) -> String {
+        let shared = format!("{:08x}", crate::create::fingerprint(columns));
+        let suffix = if self.dialect.refills_work() { &shared } else { owner };
+        self.work_name(&format!("dv_{kind}_{suffix}"))
     }
 
     pub fn has_hex_digests(&self) -> bool {

@@ -29,6 +29,25 @@ fn the_example_s_scripts_are_those_that_were_reviewed() {
 }
 
 #[test]
+fn the_example_s_marts_are_written_for_every_target() {
+    let model = format!("{EXAMPLE}{}", include_str!("../../../examples/shop/marts.yaml"));
+    for target in Target::ALL {
+        let load =
+            script(&model, target, if target == Target::Sas { "load.sas" } else { "load.sql" });
+        for table in ["pit_order_yearly", "bridge_bought", "dim_customer", "fact_purchase"] {
+            assert!(load.contains(table), "{table} on {}", target.title());
+        }
+    }
+    let levels = script(&model, Target::Snowflake, "load.sql");
+    let (_, levels) = levels.split_once("Fill all the levels in one pass.\nINSERT ALL").unwrap();
+    assert_eq!(levels.split_once(';').unwrap().0.matches("INTO vault.pit_order_").count(), 4);
+    assert_fresh(
+        "crates/sql/tests/snapshots/postgres/refill.sql",
+        &script(&model, Target::Postgres, "refill.sql"),
+    );
+}
+
+#[test]
 fn the_manual_says_what_the_dialects_say() {
     let checks = sql_targets().map(|it| format!("| {} | {} |\n", it.title(), checked(it)));
     let checks = format!("| Platform | Check |\n| --- | --- |\n{}", checks.collect::<String>());

@@ -1,6 +1,7 @@
 //! Walks both models together, putting each change into words and pairing their tables.
 
 mod attributes;
+mod marts;
 mod parents;
 mod satellites;
 mod settings;
@@ -85,6 +86,7 @@ impl Comparison<'_> {
         links.kept().for_each(|(old, new)| self.link(old, new));
         satellites.kept().for_each(|(old, new)| self.satellite(old, new));
         self.tables_of_stages();
+        self.marts(old, new);
 
         self.about("the model", None);
         let places = |model: &Model, id: &dyn Fn(&Id) -> Option<Id>| {

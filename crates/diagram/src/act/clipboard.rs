@@ -31,6 +31,7 @@ fn tables_of(entity: &Entity) -> Vec<&Name> {
                 .collect(),
         ),
         Entity::Satellite(it) => (it.from.iter().collect(), it.key.iter().collect()),
+        Entity::Mart(_) => Default::default(),
     };
     let looked_up = keys
         .into_iter()
@@ -56,6 +57,7 @@ fn drop_dangling(entity: &mut Entity, exists: impl Fn(Kind, &Name) -> bool) {
         {
             Arc::make_mut(satellite).set_parent(None);
         }
+        Entity::Mart(mart) => mart.retain_names(|kind, name| exists(kind, name)),
         _ => {}
     }
 }
@@ -185,5 +187,6 @@ fn forget_past(entity: &mut Entity) {
         Entity::Link(it) => Arc::make_mut(it).was = None,
         Entity::Satellite(it) => Arc::make_mut(it).was = None,
         Entity::Reference(it) => Arc::make_mut(it).was = None,
+        Entity::Mart(_) => {}
     }
 }

@@ -28,7 +28,7 @@ fn concept<'a>(column: &'a str, table: &'a str) -> &'a str {
 /// The table that its attributes come from.
 pub fn attribute_table(entity: &Entity) -> Option<&Name> {
     match entity {
-        Entity::Hub(_) => None,
+        Entity::Hub(_) | Entity::Mart(_) => None,
         Entity::Link(link) => link.from.first().map(|feed| &feed.table),
         Entity::Satellite(satellite) => satellite.from.as_ref(),
         Entity::Reference(reference) => reference.from.first().map(|feed| &feed.table),
@@ -78,6 +78,7 @@ impl Board {
             other => other.kind() == Kind::Satellite,
         };
         match &target {
+            Entity::Mart(mart) => Err(format!("A {} reads the vault, not a source.", mart.kind())),
             _ if is_payload => self.add_attributes(target, Some(&full_name), attributes),
             Entity::Hub(_) | Entity::Reference(_) if !is_fed => {
                 self.map_key(target, &full_name, columns)

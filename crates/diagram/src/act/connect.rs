@@ -45,7 +45,7 @@ fn add_end(link: &mut Link, target: &Entity) {
 
 impl Board {
     pub(super) fn connect(&self, source: &Entity, target: &Entity) -> Verdict {
-        use Entity::{Hub, Link, Reference, Satellite};
+        use Entity::{Hub, Link, Mart, Reference, Satellite};
         match (source, target) {
             (Hub(one), Hub(other)) if one.id == other.id => {
                 Ok(self.link_within(source, LinkKind::Hierarchical))
@@ -53,6 +53,7 @@ impl Board {
             _ if source.id() == target.id() => {
                 Err("Drag on to another box, or to empty space.".into())
             }
+            (Mart(mart), other) | (other, Mart(mart)) => self.connect_mart(mart, other),
             (Hub(_), Hub(_)) => Ok(self.link_between(&[source, target], LinkKind::Standard)),
             (Satellite(satellite), parent) | (parent, Satellite(satellite)) => {
                 self.adopt(satellite, parent)
@@ -153,9 +154,13 @@ impl Board {
         let mut link = link.clone();
         add_end(&mut link, end);
         mapping::feed_link(&self.model, &mut link);
+        let is_unmapped = link.from.iter().any(|feed| {
+            link.ends.iter().any(|end| feed.keys.get(&end.role_name()).is_none_or(Vec::is_empty))
+        });
         let (id, says) = (link.id, format!("Add {} as an end of {}", end.name(), link.name));
         let caution = (end.kind() == Kind::Link)
-            .then_some("A link on a link is advised against: link to its hubs instead.");
+            .then_some("A link on a link is advised against: link to its hubs instead.")
+            .or(is_unmapped.then_some("You must then choose the column that holds its key."));
         Ok(Change { caution, ..Change::new(says, Edit::put(link)) }.selecting(vec![id]))
     }
 
@@ -175,6 +180,9 @@ impl Board {
                     .find(|it| it.0 != target.kind())
                     .map(|(kind, name)| (kind, name.clone()));
                 Arc::make_mut(satellite).set_parent(other);
+            }
+            (Entity::Mart(mart), _) => {
+                mart.retain_names(|kind, name| (kind, &*name) != (target.kind(), target.name()));
             }
             (owner, _) => {
                 for attribute in owner.attributes_mut().into_iter().flatten() {

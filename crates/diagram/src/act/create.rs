@@ -28,7 +28,7 @@ pub fn is_placeholder(attribute: &Attribute) -> bool {
 
 /// Hubs, links and reference tables share the names of key columns and implied staged tables.
 pub fn unused_parent_name(model: &Model, wanted: &str) -> Name {
-    let parents = model.entities().filter(|entity| entity.kind() != Kind::Satellite);
+    let parents = model.entities().filter(|entity| entity.kind().is_parent());
     let taken: Vec<Name> = parents.map(|entity| entity.name().clone()).collect();
     Model::unused_among(wanted, |name| taken.iter().any(|other| other.eq_ignore_ascii_case(name)))
 }
@@ -90,6 +90,9 @@ pub fn check_parent(kind: SatelliteKind, parent: &Entity) -> Result<(), String> 
             Err("A satellite describes a hub, link or reference table, never another satellite."
                 .into())
         }
+        other if other.is_mart() => Err(format!(
+            "A {other} has no satellites of its own. Drag on to one that it should read."
+        )),
         Kind::Hub | Kind::Reference if kind == SatelliteKind::Effectivity => {
             Err("An effectivity satellite says when a link held, so its parent is a link.".into())
         }
@@ -144,11 +147,12 @@ impl Board {
                 };
                 Ok(self.add(format!("Start a link at {}", hub.name()), link.into(), spot))
             }
-            _ => Ok(self.create_alone(symbol, spot)),
+            (Symbol::Mart(kind), _) => self.create_mart(kind, on, spot),
+            _ => self.create_alone(symbol, spot),
         }
     }
 
-    fn create_alone(&self, symbol: Symbol, spot: Spot) -> Change {
+    fn create_alone(&self, symbol: Symbol, spot: Spot) -> Verdict {
         let model = &self.model;
         let entity: Entity = match symbol {
             Symbol::Hub => {
@@ -164,9 +168,10 @@ impl Board {
                 ..Reference::default()
             }
             .into(),
-            Symbol::Note => return self.add_note(spot),
+            Symbol::Mart(kind) => return self.create_mart(kind, None, spot),
+            Symbol::Note => return Ok(self.add_note(spot)),
         };
-        self.add(format!("Add a {}", entity.kind()), entity, spot)
+        Ok(self.add(format!("Add a {}", entity.kind()), entity, spot))
     }
 
     fn add_note(&self, spot: Spot) -> Change {
@@ -208,17 +213,22 @@ impl Board {
     }
 
     /// Adds without a pointer: a satellite to what is selected, a link between the selected hubs,
-    /// anything else where there is room.
+    /// a bridge along the selected links, anything else where there is room.
     pub fn insert(&self, symbol: Symbol) -> Verdict {
         let selected: Vec<&Entity> = self.selected_entities().collect();
-        let are_hubs = selected.iter().all(|entity| entity.kind() == Kind::Hub);
+        let are = |kind| selected.iter().all(|entity| entity.kind() == kind);
         let beside =
             self.scene.bounds_of(&self.selection).map(|rect| rect.centre() + vec2(200.0, 0.0));
         let at = beside.unwrap_or(self.seen().centre());
         match (symbol, &selected[..]) {
-            (Symbol::Link(kind), [_, _, ..]) if are_hubs => Ok(self.link_between(&selected, kind)),
+            (Symbol::Link(kind), [_, _, ..]) if are(Kind::Hub) => {
+                Ok(self.link_between(&selected, kind))
+            }
             (_, [one]) => self.create(symbol, Some(one), at),
-            _ => Ok(self.create_alone(symbol, Spot::Near(at))),
+            (Symbol::Mart(Kind::Bridge), [_, _, ..]) if are(Kind::Link) => {
+                self.bridge_along(&selected)
+            }
+            _ => self.create_alone(symbol, Spot::Near(at)),
         }
     }
 }

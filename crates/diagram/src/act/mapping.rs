@@ -30,7 +30,7 @@ fn feeds(model: &Model, entity: &Entity) -> Vec<(Name, Key)> {
                 (feed.table.clone(), ends.flatten().cloned().chain(child_key).collect())
             })
             .collect(),
-        Entity::Satellite(_) => Vec::new(),
+        Entity::Satellite(_) | Entity::Mart(_) => Vec::new(),
     };
     for link in &model.links {
         for end in
@@ -233,7 +233,7 @@ pub fn feed_satellite(model: &Model, satellite: &mut Satellite, parent: &Entity)
         Entity::Hub(hub) => hub.from.iter().map(|feed| &feed.table).collect(),
         Entity::Link(link) => link.from.iter().map(|feed| &feed.table).collect(),
         Entity::Reference(reference) => reference.from.iter().map(|feed| &feed.table).collect(),
-        Entity::Satellite(_) => Vec::new(),
+        Entity::Satellite(_) | Entity::Mart(_) => Vec::new(),
     };
     let is_blank =
         satellite.kind.has_attributes() && satellite.attributes.iter().all(is_placeholder);
@@ -281,7 +281,7 @@ pub fn feed_parent(model: &Model, parent: &Entity, table: &Name) -> Result<Vec<E
             let feed = link_feed(model, link, table).ok_or_else(unclear)?;
             Arc::make_mut(link).from.push(feed);
         }
-        Entity::Satellite(_) => return Err(unclear()),
+        Entity::Satellite(_) | Entity::Mart(_) => return Err(unclear()),
     }
     Ok(vec![Edit::Put(fed)])
 }

@@ -36,12 +36,17 @@ impl Drawing {
             Tie::End { .. } => (Ink::Edge, 1.5),
             Tie::Parent => (Ink::Border(Tone::Satellite), 1.5),
             Tie::Codes => (Ink::Border(Tone::Reference), 1.5),
+            Tie::Reads => (Ink::Border(Tone::Assistance), 1.0),
         };
         let ink = highlight.unwrap_or(ink);
         if self.zoom < FAR {
             return self.add(Mark::Line(Shape::line(path), Stroke::solid(ink, self.pixels(0.6))));
         }
-        let stroke = Stroke { ink, width: self.pixels(0.9).max(width), dashed: *tie == Tie::Codes };
+        let stroke = Stroke {
+            ink,
+            width: self.pixels(0.9).max(width),
+            dashed: matches!(tie, Tie::Codes | Tie::Reads),
+        };
         let mut path = path.to_vec();
         let last = path.len() - 1;
         let (tip, heading) = (path[last], (path[last] - path[last - 1]).unit());

@@ -7,6 +7,10 @@ pub enum Tone {
     Link,
     Satellite,
     Reference,
+    /// PITs and bridges.
+    Assistance,
+    /// Dimensions and facts.
+    Star,
     Note,
 }
 
@@ -65,6 +69,12 @@ impl Ink {
             Self::Strong(Tone::Reference) => ["#7a4bc0", "#c0a0f5"],
             Self::Border(Tone::Reference) => ["#bba0e6", "#6c549c"],
             Self::Wash(Tone::Reference) => ["#f1eafb", "#2d2544"],
+            Self::Strong(Tone::Assistance) => ["#0e7f91", "#62cfe0"],
+            Self::Border(Tone::Assistance) => ["#7fc2cd", "#327480"],
+            Self::Wash(Tone::Assistance) => ["#e0f4f7", "#173238"],
+            Self::Strong(Tone::Star) => ["#b03a86", "#f09ad2"],
+            Self::Border(Tone::Star) => ["#dfa0c9", "#8a4a74"],
+            Self::Wash(Tone::Star) => ["#fbe9f4", "#3a2234"],
             Self::Strong(Tone::Note) => ["#6b7280", "#9fa8b8"],
             Self::Border(Tone::Note) => ["#ddd9cb", "#434753"],
             Self::Wash(Tone::Note) => ["#fffdf5", "#272b33"],

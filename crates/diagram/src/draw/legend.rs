@@ -25,6 +25,7 @@ fn signs() -> impl Iterator<Item = (Sign, &'static str)> {
         (end(true), "Driving key"),
         (Sign::Edge(Tie::Parent), "Satellite of"),
         (Sign::Edge(Tie::Codes), "Uses the codes of"),
+        (Sign::Edge(Tie::Reads), "Reads"),
         (Sign::Icon(icon::DERIVED), "Business vault"),
         (Sign::Folded, "Folded satellites"),
         (Sign::Icon(icon::KEY), "Key"),

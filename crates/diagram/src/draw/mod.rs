@@ -5,6 +5,7 @@ mod edges;
 mod ink;
 mod legend;
 mod overlay;
+mod star;
 mod svg;
 
 pub(crate) use edges::role_place;

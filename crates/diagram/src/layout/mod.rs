@@ -40,7 +40,7 @@ impl Graph {
             let pull = match tie {
                 Tie::Parent => 4,
                 Tie::End { .. } => 3,
-                Tie::Codes => 1,
+                Tie::Codes | Tie::Reads => 1,
             };
             if *tie == Tie::Parent {
                 graph.parents[owner] = Some(target);

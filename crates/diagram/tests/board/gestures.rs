@@ -155,7 +155,11 @@ fn whatever_is_only_drawn_has_no_error_and_survives_saving() {
             history.apply(change.edit);
             hand.show(Model::clone(history.model()));
             let findings = vaultwright_rules::check(history.model(), &Plan::of(history.model()));
-            let errors = findings.iter().filter(|it| it.severity == Severity::Error);
+            // A change to what a mart reads may leave that mart with a choice to make.
+            let is_older_mart = |id| entities.iter().any(|it| it.id() == id && it.kind().is_mart());
+            let errors = findings.iter().filter(|it| {
+                it.severity == Severity::Error && !it.subject.is_some_and(is_older_mart)
+            });
             let errors: Vec<_> = errors.map(|it| &it.message).collect();
             assert!(errors.is_empty(), "seed {seed}, {}: {errors:#?}", change.says);
         }

@@ -4,6 +4,7 @@ mod drawing;
 mod gestures;
 mod layout;
 mod mapping;
+mod marts;
 
 use std::sync::Arc;
 

@@ -6,7 +6,9 @@ use vaultwright_model::{Kind, LetterCase, Name, Naming, Slot};
 
 use crate::words::snake;
 
-const MARKS: [(Kind, &[&str]); 4] = [
+const MARKS: [(Kind, &[&str]); 6] = [
+    (Kind::Pit, &["pit"]),
+    (Kind::Bridge, &["bridge", "brg", "br"]),
     (Kind::Hub, &["hub", "h"]),
     (Kind::Link, &["link", "lnk", "l", "hlink", "tlink", "nhl", "sal", "nl"]),
     (Kind::Satellite, &["sat", "s", "hsat", "lsat", "msat", "esat", "mas", "ms", "es", "rsat"]),
@@ -21,7 +23,12 @@ pub fn marked(table: &str) -> Option<(Kind, Name)> {
     let kind_of = |(mark, rest): (&str, &str)| {
         MARKS.iter().find(|(_, marks)| marks.contains(&mark)).map(|(kind, _)| (*kind, rest.into()))
     };
-    at_start.and_then(kind_of).or(at_end.and_then(kind_of))
+    // `hub_pit` is a hub, but `h_customer_pit` is the PIT of one.
+    let is_mart = |(kind, rest): &(Kind, Name)| {
+        matches!(kind, Kind::Pit | Kind::Bridge) && rest.contains('_')
+    };
+    let by_end = at_end.and_then(kind_of);
+    by_end.clone().filter(is_mart).or(at_start.and_then(kind_of)).or(by_end)
 }
 
 /// Counts the patterns that physical names follow.
@@ -56,6 +63,10 @@ impl Patterns {
             }
             Kind::Satellite => &[Slot::Satellite],
             Kind::Reference => &[Slot::Reference],
+            Kind::Pit => &[Slot::Pit],
+            Kind::Bridge => &[Slot::Bridge],
+            Kind::Dimension => &[Slot::Dimension],
+            Kind::Fact => &[Slot::Fact],
         };
         slots.iter().for_each(|&slot| self.observe(slot, physical, name));
     }

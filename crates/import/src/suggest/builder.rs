@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vaultwright_model::{Entity, Id, KeySource, Kind, Model, Name, Table};
+use vaultwright_model::{Entity, Id, KeySource, Kind, Model, Name};
 
 use super::hubs::Keyed;
 use super::roles::Roles;
 use super::schema::Node;
 use super::{Advice, Choices, Item, ItemKey, Role};
 use crate::usage::Usage;
-use crate::words::shortened;
+use crate::words::{shortened, without_last};
 
 /// Leaves room for prefixes and suffixes within PostgreSQL's 63 bytes.
 pub const LONGEST_NAME: usize = 42;
@@ -28,8 +28,8 @@ pub struct Builder<'a> {
     pub links: FxHashMap<usize, usize>,
     /// Each item, with its table.
     pub items: Vec<(usize, Item)>,
-    /// Tables that got an `ordered_by`.
-    pub ordered: FxHashMap<Id, Arc<Table>>,
+    /// The column that is to order each table's changes.
+    pub ordered: FxHashMap<Id, Name>,
     suggested: FxHashSet<ItemKey>,
     taken: FxHashSet<(Kind, String)>,
 }
@@ -41,9 +41,13 @@ pub struct Label {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(model: &'a Model, nodes: &'a [Node<'a>], choices: &'a Choices) -> Self {
+    pub fn new(
+        model: &'a Model,
+        nodes: &'a [Node<'a>],
+        choices: &'a Choices,
+        usage: &Usage,
+    ) -> Self {
         let keyed = super::hubs::existing(model, nodes);
-        let usage = Usage::of(model);
         let described: FxHashSet<&Name> =
             model.satellites.iter().filter_map(|satellite| satellite.from.as_ref()).collect();
         let is_open = |(at, node): (usize, &Node)| {
@@ -60,7 +64,7 @@ impl<'a> Builder<'a> {
         };
         let settled = |(at, node): (usize, &Node)| match keyed.get(&at) {
             Some(keyed) => Some(if keyed.kind == Kind::Hub { Role::Hub } else { Role::Reference }),
-            None => choices.roles.get(&node.full_name).copied().filter(|role| {
+            None => choices.roles.get(&node.label).copied().filter(|role| {
                 !node.key.is_empty() || !matches!(role, Role::Hub | Role::Reference)
             }),
         };
@@ -106,13 +110,21 @@ impl<'a> Builder<'a> {
             self.suggested.contains(&(kind, name.into()))
                 || self.taken.contains(&(kind, name.to_lowercase()))
         };
-        // A satellite's views end in these words.
-        let is_like_a_view =
-            kind == Kind::Satellite && crate::words::ends(wanted, "history current");
-        let mut wanted = shortened(
-            &if is_like_a_view { format!("{wanted}_detail") } else { wanted.into() },
-            LONGEST_NAME,
-        );
+        // The views of satellites and reference tables end in these words.
+        let is_like_a_view = matches!(kind, Kind::Satellite | Kind::Reference)
+            && crate::words::ends(wanted, "history current");
+        let bare = without_last(wanted, "history");
+        let mut wanted = match is_like_a_view {
+            true if bare != wanted
+                && bare.contains('_')
+                && self.nodes.iter().all(|it| it.concept != bare) =>
+            {
+                bare.into()
+            }
+            true => format!("{wanted}_detail"),
+            false => wanted.into(),
+        };
+        wanted = shortened(&wanted, LONGEST_NAME);
         if is_taken(&wanted) && self.model.sources.len() > 1 {
             wanted = shortened(
                 &format!("{wanted}_{}", crate::words::snake(&self.nodes[at].source.name)),
@@ -203,44 +215,55 @@ impl<'a> Builder<'a> {
                 Entity::Link(link) => model.links.push(link),
                 Entity::Satellite(satellite) => model.satellites.push(satellite),
                 Entity::Reference(reference) => model.references.push(reference),
+                mart => model.store(mart),
             }
         }
     }
 
-    pub fn advice(&self) -> Vec<Advice> {
+    /// For each table that is chosen or has an item, after its position.
+    pub fn advice(self) -> Vec<(usize, Advice)> {
         let mut items: Vec<Vec<Item>> = vec![Vec::new(); self.nodes.len()];
         self.items.iter().for_each(|(at, item)| items[*at].push(item.clone()));
         let shown = items
             .into_iter()
             .enumerate()
             .filter(|(at, items)| self.is_chosen[*at] || !items.is_empty());
-        shown.map(|(at, items)| self.advise(at, items)).collect()
+        shown.map(|(at, items)| (at, self.advise(at, items))).collect()
     }
 
     fn advise(&self, at: usize, items: Vec<Item>) -> Advice {
         let node = &self.nodes[at];
-        let hubs =
-            self.roles.pointers(at).iter().filter(|pointer| pointer.relation.target != at).count();
+        let pointers = self.roles.pointers(at);
+        let hubs = pointers.iter().filter(|pointer| pointer.relation.target != at).count();
         let has_key = !node.key.is_empty();
         let allowed = [
             (Role::Hub, has_key),
-            (Role::Link, hubs > 1),
+            (Role::Link, hubs > 1 || self.roles.is_event_link(at, &pointers)),
             (Role::Satellite, hubs > 0),
             (Role::Reference, has_key),
             (Role::LeftOut, true),
         ];
         let role = self.roles.roles[at];
         let key = self.keyed.get(&at).map_or(&node.key, |keyed| &keyed.columns).clone();
-        let singles = node.table.columns.iter().map(|column| vec![column.name.clone()]);
         let mut keys: Vec<Vec<Name>> = Vec::new();
-        for other in [key.clone(), node.key.clone()]
-            .into_iter()
-            .chain(node.table.unique_keys.clone())
-            .chain(singles)
-        {
-            if (role == Role::Hub || !has_key) && node.can_be_key(&other) && !keys.contains(&other)
-            {
-                keys.push(other);
+        if role == Role::Hub || node.table.primary_key.is_empty() {
+            let declared = [&key, &node.key].into_iter().chain(&node.table.unique_keys).cloned();
+            let singles = node.table.columns.iter().map(|column| vec![column.name.clone()]);
+            // A detail's rows are told apart within what they refer to.
+            let foreign: Vec<Name> = node
+                .key
+                .iter()
+                .filter(|it| role != Role::Hub && node.is_foreign(it))
+                .cloned()
+                .collect();
+            let within = singles
+                .clone()
+                .filter(|it| !foreign.contains(&it[0]))
+                .map(|it| [&foreign[..], &it].concat());
+            for other in declared.chain([foreign.clone()]).chain(within).chain(singles) {
+                if node.can_be_key(&other) && !keys.contains(&other) {
+                    keys.push(other);
+                }
             }
         }
         let roles = allowed
@@ -248,6 +271,6 @@ impl<'a> Builder<'a> {
             .filter(|&(other, is_allowed)| is_allowed || other == role)
             .map(|(role, _)| role)
             .collect();
-        Advice { table: node.full_name.clone(), role, roles, key, keys, items, left_out: None }
+        Advice { table: node.label.clone(), role, roles, key, keys, items, left_out: None }
     }
 }

@@ -78,14 +78,21 @@ impl Comments {
         self.top.restore(tree);
         if !self.by_id.is_empty() {
             for (id, path) in model.paths() {
-                if let (Some(remarks), Some(node)) = (self.by_id.get(&id), tree.at(&path)) {
-                    remarks.restore(node);
+                if let Some(node) = tree.at(&path) {
+                    self.restore_own(id, node);
                 }
             }
         }
         let mut closing = std::mem::take(&mut tree.above);
         closing.extend(self.closing.iter().map(String::as_str));
         closing
+    }
+
+    /// Puts those of one entity, source or table on its node.
+    pub(super) fn restore_own<'a>(&'a self, id: Id, node: &mut Node<'a>) {
+        if let Some(remarks) = self.by_id.get(&id) {
+            remarks.restore(node);
+        }
     }
 }
 

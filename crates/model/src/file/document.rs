@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::shorthand::is_default;
 use crate::{
-    Diagram, Environment, Hub, Id, Kind, Link, Model, Name, Note, Point, Reference, Satellite,
-    Settings, Source,
+    Bridge, Diagram, Dimension, Environment, Fact, Hub, Id, Kind, Link, Model, Name, Note, Pit,
+    Point, Reference, Satellite, Settings, Source,
 };
 
 /// A Data Vault model.
@@ -39,6 +39,14 @@ pub struct Document {
     pub satellites: Vec<Arc<Satellite>>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub references: Vec<Arc<Reference>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pits: Vec<Arc<Pit>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bridges: Vec<Arc<Bridge>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dimensions: Vec<Arc<Dimension>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub facts: Vec<Arc<Fact>>,
     /// Where the boxes are. The first diagram shows the whole model; the others are subject areas.
     #[serde(default, skip_serializing_if = "is_default")]
     pub diagrams: Vec<WrittenDiagram>,
@@ -58,6 +66,14 @@ pub struct WrittenDiagram {
     pub satellites: IndexMap<Name, Point>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub references: IndexMap<Name, Point>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pits: IndexMap<Name, Point>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bridges: IndexMap<Name, Point>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dimensions: IndexMap<Name, Point>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub facts: IndexMap<Name, Point>,
     /// The parents whose satellites are folded away.
     #[serde(default, skip_serializing_if = "is_default")]
     pub folded: Folded,
@@ -83,10 +99,14 @@ impl WrittenDiagram {
             Kind::Link => (&mut self.links, Some(&mut self.folded.links)),
             Kind::Satellite => (&mut self.satellites, None),
             Kind::Reference => (&mut self.references, Some(&mut self.folded.references)),
+            Kind::Pit => (&mut self.pits, None),
+            Kind::Bridge => (&mut self.bridges, None),
+            Kind::Dimension => (&mut self.dimensions, None),
+            Kind::Fact => (&mut self.facts, None),
         }
     }
 
-    fn of(diagram: &Diagram, model: &Model) -> Self {
+    pub fn of(diagram: &Diagram, model: &Model) -> Self {
         let mut written =
             Self { name: diagram.name.clone(), notes: diagram.notes.clone(), ..Self::default() };
         for entity in model.entities() {
@@ -129,6 +149,10 @@ impl From<Document> for Model {
             links: document.links,
             satellites: document.satellites,
             references: document.references,
+            pits: document.pits,
+            bridges: document.bridges,
+            dimensions: document.dimensions,
+            facts: document.facts,
             ..Self::default()
         };
         if !document.diagrams.is_empty() {
@@ -153,6 +177,10 @@ impl From<&Model> for Document {
             links,
             satellites,
             references,
+            pits,
+            bridges,
+            dimensions,
+            facts,
             ..
         } = model.clone();
         let format = super::FORMAT;
@@ -167,6 +195,10 @@ impl From<&Model> for Document {
             links,
             satellites,
             references,
+            pits,
+            bridges,
+            dimensions,
+            facts,
             diagrams,
         }
     }

@@ -5,15 +5,13 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use crate::Step;
+use crate::{Kind, Step};
 
 const WIDTH: usize = 110;
 
-/// Lists whose items always get a block of their own.
-const BLOCK_ITEMS: [&str; 8] =
-    ["sources", "tables", "environments", "hubs", "links", "satellites", "references", "diagrams"];
 /// Fields that never share a line with what they hold, unless that is only names.
-const LINE_EACH: [&str; 6] = ["settings", "columns", "computed", "ends", "from", "attributes"];
+const LINE_EACH: [&str; 7] =
+    ["settings", "columns", "computed", "ends", "from", "attributes", "path"];
 
 #[derive(Clone)]
 pub struct Node<'a> {
@@ -23,6 +21,8 @@ pub struct Node<'a> {
     pub children: Vec<Node<'a>>,
     pub above: Vec<&'a str>,
     pub beside: Option<&'a str>,
+    /// A list's items, if they are written already.
+    pub items: Option<&'a str>,
 }
 
 impl<'a> From<&'a Value> for Node<'a> {
@@ -35,7 +35,7 @@ impl<'a> From<&'a Value> for Node<'a> {
                 .collect(),
             _ => Vec::new(),
         };
-        Self { field: None, value, children, above: Vec::new(), beside: None }
+        Self { field: None, value, children, above: Vec::new(), beside: None, items: None }
     }
 }
 
@@ -69,9 +69,15 @@ impl<'a> Node<'a> {
         self.field.is_some_and(|field| fields.contains(&field))
     }
 
+    /// Whether it is called as a list of entities, sources, tables, environments or diagrams is.
+    fn is_section(&self) -> bool {
+        self.is_one_of(&["sources", "tables", "environments", "diagrams"])
+            || self.is_one_of(&Kind::ALL.map(Kind::section))
+    }
+
     /// Its value on one line, if it may have one.
     fn one_line(&self, room: usize) -> Option<String> {
-        let spread = self.is_one_of(&BLOCK_ITEMS) || self.is_one_of(&LINE_EACH);
+        let spread = self.is_section() || self.is_one_of(&LINE_EACH);
         if self.holds_comments() || (spread && self.has_nesting()) {
             return None;
         }
@@ -103,7 +109,7 @@ fn comments(lines: &[&str], indent: usize, out: &mut String) {
     }
 }
 
-fn entry(node: &Node<'_>, indent: usize, as_block: bool, out: &mut String) {
+pub fn entry(node: &Node<'_>, indent: usize, as_block: bool, out: &mut String) {
     let room = WIDTH.saturating_sub(indent + node.field.map_or(0, str::len) + 2);
     let line = if as_block { None } else { node.one_line(room) };
     comments(&node.above, indent, out);
@@ -130,9 +136,12 @@ fn entry(node: &Node<'_>, indent: usize, as_block: bool, out: &mut String) {
     out.push('\n');
     if let Some(text) = literal {
         comments(&text.lines().collect::<Vec<_>>(), indent + 2, out);
+    } else if let Some(items) = node.items {
+        out.push_str(items);
     } else if line.is_none() {
-        let items_as_blocks =
-            node.value.is_array() && node.is_one_of(&BLOCK_ITEMS) && node.has_nesting();
+        // A mart's `satellites` are names, and no section.
+        let is_section = node.is_section() && (indent == 0 || node.field == Some("tables"));
+        let items_as_blocks = node.value.is_array() && is_section && node.has_nesting();
         node.children.iter().for_each(|child| entry(child, indent + 2, items_as_blocks, out));
     }
 }

@@ -8,15 +8,16 @@ mod document;
 mod emit;
 mod outline;
 mod reread;
-mod spelling;
+mod typed;
+mod writer;
+mod yaml;
 
 pub use comments::Comments;
 pub use outline::Outline;
 pub use reread::reread;
+pub use writer::Writer;
 
 use std::sync::Arc;
-
-use serde::Deserialize;
 
 use crate::Model;
 use document::Document;
@@ -25,7 +26,6 @@ use document::Document;
 pub const FORMAT: u32 = 1;
 pub const EXTENSION: &str = ".vault.yaml";
 pub const MAX_BYTES: usize = 64 << 20;
-const MAX_NODES: usize = 8_000_000;
 
 /// Why a text is not a model.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -51,21 +51,7 @@ pub fn read(text: &str) -> Result<Model, ReadError> {
             MAX_BYTES >> 20
         )));
     }
-    if text.trim().is_empty() {
-        return Err(ReadError::at_start("the file is empty; a model starts with `format: 1`"));
-    }
-    let document: Document = parse(text).or_else(|error| {
-        // What a newer release added would otherwise be reported as an unknown field.
-        #[derive(Deserialize)]
-        struct Start {
-            format: u32,
-        }
-        parse::<Start>(text).map_or(Ok(()), |start| check_format(start.format, text))?;
-        Err(error)
-    })?;
-    check_format(document.format, text)?;
-    let mut model = Model::from(document);
-    spelling::restore(&mut model, text);
+    let mut model = Model::from(document(text)?);
     if text.contains('#') {
         model.comments = Arc::new(Comments::gather(&Outline::of(text), &model));
     }
@@ -73,11 +59,7 @@ pub fn read(text: &str) -> Result<Model, ReadError> {
 }
 
 pub fn write(model: &Model) -> String {
-    let value =
-        serde_json::to_value(Document::from(model)).expect("every map of a model has text keys");
-    let mut tree = emit::Node::from(&value);
-    let closing = model.comments.restore(&mut tree, model);
-    emit::document(&tree, closing)
+    Writer::default().write(model)
 }
 
 /// A name for the model's file that is safe on every system.
@@ -93,44 +75,16 @@ pub fn schema() -> serde_json::Value {
     schemars::schema_for!(Document).to_value()
 }
 
-fn check_format(format: u32, text: &str) -> Result<(), ReadError> {
-    let cause = match format {
-        FORMAT => return Ok(()),
-        0 => "there is no format 0; write `format: 1`".into(),
-        _ => format!("format {format} needs a newer Vaultwright; this one reads format {FORMAT}"),
-    };
-    let line = Outline::of(text).locate(&["format".into()]).line;
-    Err(ReadError { line, column: 1, cause })
-}
-
-fn parse<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, ReadError> {
-    let options = serde_saphyr::options! {
-        strict_booleans: true,
-        leading_zero_numbers_as_strings: true,
-        allow_numeric_underscores: false,
-        with_snippet: false,
-        budget: serde_saphyr::budget! { max_events: 2 * MAX_NODES, max_nodes: MAX_NODES },
-    };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let place = error.location().map(|at| (at.line() as usize, at.column() as usize));
-        let (line, column) = place.unwrap_or((1, 1));
-        let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        let cause = message.replace(&format!(" at line {line}, column {column}"), "");
-        ReadError { line, column, cause: in_plain_words(cause) }
-    })
-}
-
-/// For the YAML library's messages that speak of Rust or of its own workings.
-fn in_plain_words(cause: String) -> String {
-    match cause.as_str() {
-        "invalid u8" => "this needs a whole number from 0 to 255, without quotes",
-        "invalid u32" | "invalid i32" => "this needs a whole number, without quotes",
-        "expected mapping start" => {
-            "this needs fields: each a name, a colon, an ordinary space and a value"
-        }
-        "expected sequence start" => "this needs a list, such as [a, b]",
-        "null is not allowed here" => "a value is missing here; for empty text, write \"\"",
-        _ => return cause.replace("unknown variant", "unknown value"),
+fn document(text: &str) -> Result<Document, ReadError> {
+    let tree = yaml::Tree::of(text)?;
+    let root = (tree.root())
+        .ok_or_else(|| ReadError::at_start("the file is empty; a model starts with `format: 1`"))?;
+    // First, or what a newer release added would be reported as an unknown field.
+    match root.fields()?.get("format").map(|&(_, node)| (node, typed::read::<u32>(node))) {
+        Some((node, Ok(0))) => Err(node.fault("there is no format 0; write `format: 1`")),
+        Some((node, Ok(format))) if format > FORMAT => Err(node.fault(format!(
+            "format {format} needs a newer Vaultwright; this one reads format {FORMAT}"
+        ))),
+        _ => typed::read(root),
     }
-    .into()
 }

@@ -60,6 +60,10 @@ fn change_ids(model: &mut Model, changed: impl Fn(Id) -> Id) {
     model.links.iter_mut().for_each(|it| change(&mut Arc::make_mut(it).id));
     model.satellites.iter_mut().for_each(|it| change(&mut Arc::make_mut(it).id));
     model.references.iter_mut().for_each(|it| change(&mut Arc::make_mut(it).id));
+    model.pits.iter_mut().for_each(|it| change(&mut Arc::make_mut(it).id));
+    model.bridges.iter_mut().for_each(|it| change(&mut Arc::make_mut(it).id));
+    model.dimensions.iter_mut().for_each(|it| change(&mut Arc::make_mut(it).id));
+    model.facts.iter_mut().for_each(|it| change(&mut Arc::make_mut(it).id));
     for source in model.sources.iter_mut().map(Arc::make_mut) {
         change(&mut source.id);
         source.tables.iter_mut().for_each(|it| change(&mut Arc::make_mut(it).id));

@@ -88,7 +88,7 @@ choices! {
         None,
         /// A backslash goes before each backslash and delimiter.
         Backslash,
-        /// Quotes and replacement words, as that package writes them on PostgreSQL.
+        /// Quotes and replacement words, as that package writes them on the platform.
         Datavault4dbt,
     }
     /// What becomes of spaces (U+0020) around text.
@@ -96,6 +96,8 @@ choices! {
         Keep,
         Trim,
         TrimEnd,
+        /// Also trims tabs, line breaks and all other white space, as BigQuery does.
+        TrimWhiteSpace,
         /// Fills a `text(n)` to its length, as a CHAR column does.
         Pad,
     }
@@ -117,6 +119,8 @@ choices! {
         Utf8,
         /// Little-endian, as SQL Server's NVARCHAR.
         Utf16,
+        /// The database's, as SQL Server's VARCHAR. A preview assumes Windows-1252.
+        CodePage,
     }
     /// What a link's key joins.
     LinkKeys {
@@ -164,5 +168,11 @@ choices! {
         SevenDigits,
         /// As PostgreSQL prints it in UTC: `13:05:00.5`, and `+00` if it has a zone.
         Postgres,
+        /// A timestamp to milliseconds, and a time to seconds.
+        Snowflake,
+        /// With 0, 3 or 6 fraction digits: `13:05:00.500`, and `+00` if it has a zone.
+        Bigquery,
+        /// As PostgreSQL, with no `+00`.
+        Databricks,
     }
 }

@@ -35,7 +35,7 @@ impl Builder<'_> {
 }
 
 /// Whether each letter of the text is as the shape says: `9` a digit, `f` a hex digit.
-fn has_shape(text: &str, shape: &str) -> bool {
+pub(super) fn has_shape(text: &str, shape: &str) -> bool {
     text.len() == shape.len()
         && text.bytes().zip(shape.bytes()).all(|(letter, wanted)| match wanted {
             b'9' => letter.is_ascii_digit(),

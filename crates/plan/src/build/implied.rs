@@ -83,8 +83,8 @@ impl<'m> Builder<'m> {
             );
         }
         let source = Source { name: SOURCE, ..Source::default() };
-        let table = model::Table { name: name.clone(), columns, ..model::Table::default() };
-        let stage = self.add_stage(id, &source, &table);
+        let table = model::Table { id, name: name.clone(), columns, ..model::Table::default() };
+        let stage = self.add_stage(&source, &table.into(), true);
         let Ok(key) =
             self.key_of(parent, name, &sources, Reading { stage, turn: 0 }, Place::of(id))
         else {

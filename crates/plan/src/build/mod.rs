@@ -4,9 +4,13 @@ mod feeds;
 mod implied;
 mod keys;
 mod links;
+mod marts;
+mod planner;
 mod satellites;
 mod stages;
 mod tables;
+
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vaultwright_model::{
@@ -14,6 +18,7 @@ use vaultwright_model::{
 };
 
 use crate::{ColumnIx, Fault, Hub, Parent, Plan, Problem, StageIx};
+pub use planner::Planner;
 use tables::Tables;
 
 /// Something was left out, and a problem says why.
@@ -76,7 +81,9 @@ struct Builder<'m> {
     /// In step with `plan.links`.
     links: Vec<&'m model::Link>,
     stage_names: FxHashMap<Name, StageIx>,
-    column_names: FxHashMap<(StageIx, Name), ColumnIx>,
+    /// In step with `plan.stages`: each one's table, and where its named columns are.
+    sources: Vec<(Arc<model::Table>, Arc<FxHashMap<Name, ColumnIx>>)>,
+    kept: &'m mut Planner,
     /// `None` for an entity that is there, but could not be planned.
     parents: FxHashMap<(Kind, &'m str), Option<Parent>>,
     /// The parents that a written `from` is meant to feed.
@@ -86,7 +93,7 @@ struct Builder<'m> {
     implied: FxHashMap<Parent, StageIx>,
 }
 
-pub fn plan(model: &Model) -> Plan {
+fn plan(model: &Model, kept: &mut Planner) -> Plan {
     let tables = Tables::new(&model.settings);
     let plan = Plan {
         name: model.name.clone(),
@@ -96,6 +103,8 @@ pub fn plan(model: &Model) -> Plan {
         hubs: Vec::new(),
         links: Vec::new(),
         satellites: Vec::with_capacity(model.satellites.len()),
+        marts: Vec::new(),
+        calendar: None,
         log: tables.log(),
         lock: tables.lock(),
         problems: Vec::new(),
@@ -107,7 +116,8 @@ pub fn plan(model: &Model) -> Plan {
         keyed: keyed(model),
         links: Vec::new(),
         stage_names: FxHashMap::default(),
-        column_names: FxHashMap::default(),
+        sources: Vec::new(),
+        kept,
         parents: FxHashMap::default(),
         written: FxHashSet::default(),
         lost_feed: FxHashSet::default(),
@@ -120,7 +130,9 @@ pub fn plan(model: &Model) -> Plan {
     builder.add_implied_feeds();
     builder.add_satellites();
     builder.add_erasures();
-    builder.finish()
+    builder.finish();
+    builder.add_marts();
+    builder.plan
 }
 
 fn keyed(model: &Model) -> Vec<Keyed<'_>> {
@@ -212,7 +224,7 @@ impl<'m> Builder<'m> {
         }
     }
 
-    fn finish(mut self) -> Plan {
+    fn finish(&mut self) {
         let mut can_reject = vec![false; self.plan.stages.len()];
         let hubs = self.plan.hubs.iter_mut().map(|hub| &mut hub.feeds);
         for feeds in hubs.chain(self.plan.links.iter_mut().map(|link| &mut link.feeds)) {
@@ -232,14 +244,13 @@ impl<'m> Builder<'m> {
         for satellite in &self.plan.satellites {
             can_reject[satellite.stage] = true;
         }
-        for (stage, can_reject) in self.plan.stages.iter_mut().zip(can_reject) {
-            stages::finish(stage, can_reject, &self.tables);
+        for (stage, can_reject) in can_reject.into_iter().enumerate() {
+            self.finish_stage(stage, can_reject);
         }
         for (link, written) in self.plan.links.iter_mut().zip(&self.links) {
             if let Some(feed) = link.feeds.first().filter(|feed| !feed.payload.is_empty()) {
                 link.table = self.tables.link(written, &feed.payload);
             }
         }
-        self.plan
     }
 }

@@ -1,5 +1,7 @@
 //! Satellites: which of the parent's feeds keys each, and how its history is kept.
 
+use std::sync::Arc;
+
 use vaultwright_model::{self as model, Delivers, KeySource, Name, SatelliteKind};
 
 use super::keys::Reading;
@@ -25,7 +27,7 @@ impl<'m> Builder<'m> {
         }
     }
 
-    fn satellite(&mut self, written: &'m model::Satellite) -> Resolved<Satellite> {
+    fn satellite(&mut self, written: &'m Arc<model::Satellite>) -> Resolved<Satellite> {
         let place = Place::of(written.id);
         let contents = self.check_contents(written, place);
         let stage = written.from.as_ref().map(|table| self.find_stage(table, place.field("from")));
@@ -66,7 +68,7 @@ impl<'m> Builder<'m> {
             .first()
             .filter(|_| !self.lost_feed.contains(&parent))
             .ok_or(Skipped)?;
-        self.assemble(&written, parent, feed.stage, Ok(feed.key), true)
+        self.assemble(&written.into(), parent, feed.stage, Ok(feed.key), true)
     }
 
     fn check_contents(&mut self, written: &model::Satellite, place: Place<'_>) -> Resolved<()> {
@@ -167,7 +169,7 @@ impl<'m> Builder<'m> {
 
     fn assemble(
         &mut self,
-        written: &model::Satellite,
+        written: &Arc<model::Satellite>,
         parent: Parent,
         stage: StageIx,
         key: Resolved<KeyIx>,
@@ -192,20 +194,23 @@ impl<'m> Builder<'m> {
                 || source.deleted_when.is_some()
                 || !written.kind.has_attributes()
                 || self.model.settings.empty_rows);
-        let [table, history, current] = self.tables.satellite(&SatelliteShape {
-            written,
-            is_internal,
-            parent: self.plan.table(parent),
-            stage: source,
+        let parent_table = self.plan.table(parent);
+        let ordering = order.iter().map(|it| &source.columns[*it]);
+        let shape = SatelliteShape {
+            written: written.clone(),
+            values_of: is_internal.then(|| parent_table.object.name.clone()),
+            key: parent_table.columns[0].clone(),
             has_versions,
             has_driving_key: driving_key.is_some(),
             delivers,
-            child_key: &child_key,
-            attributes: &attributes,
-            order: &order,
+            types: child_key.iter().chain(&attributes).map(|it| it.data_type).collect(),
+            order: ordering.map(|it| (it.name.clone(), it.data_type)).collect(),
             can_end,
-        });
-        let seen = (!order.is_empty()).then(|| self.tables.seen(&table, source.is_full));
+            is_full: source.is_full,
+        };
+        let ([table, history, current], seen) =
+            self.kept.satellites.get(written.id, shape, |it| self.tables.satellite(it)).clone();
+        let repeats = seen.as_ref().and_then(|_| self.tables.repeats(&table, &attributes));
         Ok(Satellite {
             id: written.id,
             name: written.name.clone(),
@@ -224,6 +229,7 @@ impl<'m> Builder<'m> {
             history,
             current,
             seen,
+            repeats,
         })
     }
 }

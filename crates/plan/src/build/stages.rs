@@ -1,16 +1,19 @@
 //! Source tables, with their computed columns and the columns that steer a load.
 
-use vaultwright_model::formula::Formula;
-use vaultwright_model::{self as model, Computed, DataType, ExtraColumn, Feed, Id, Name, Source};
+use std::sync::Arc;
 
-use super::tables::Tables;
+use rustc_hash::FxHashMap;
+use vaultwright_model::formula::Formula;
+use vaultwright_model::{self as model, Computed, DataType, ExtraColumn, Feed, Name, Source};
+
+use super::tables::{RejectsShape, Tables};
 use super::{Builder, Place, Resolved};
-use crate::{ColumnIx, Fault, Object, Origin, Stage, StageColumn, StageIx, Table};
+use crate::{Column, ColumnIx, Fault, Object, Origin, Stage, StageColumn, StageIx, Table};
 
 impl Builder<'_> {
     pub(super) fn add_stages(&mut self) {
         for (source, table) in self.model.tables() {
-            let stage = self.add_stage(table.id, source, table);
+            let stage = self.add_stage(source, table, false);
             self.stage_names.entry(self.plan.stages[stage].full_name.clone()).or_insert(stage);
             let place = Place::of(table.id);
             for (index, computed) in table.computed.iter().enumerate() {
@@ -22,33 +25,34 @@ impl Builder<'_> {
 
     pub(super) fn add_stage(
         &mut self,
-        owner: Id,
         source: &Source,
-        table: &model::Table,
+        table: &Arc<model::Table>,
+        is_implied: bool,
     ) -> StageIx {
         let object = Object {
             database: source.database.clone(),
             schema: source.schema.as_ref().unwrap_or(&source.name).clone(),
             name: table.staged_as.as_ref().unwrap_or(&table.name).clone(),
         };
-        let columns = table.columns.iter().enumerate();
-        let columns = columns.map(|(index, it)| {
-            Tables::source_column(index, &it.name, it.data_type, &it.description)
+        let (columns, positions) =
+            self.kept.staged.get(table.id, table.clone(), |table| staged(table)).clone();
+        self.sources.push((table.clone(), positions));
+        let named = table.columns.iter().map(|it| StageColumn {
+            name: it.name.clone(),
+            data_type: it.data_type,
+            origin: Origin::Staged,
+            is_used: false,
         });
         let stage = self.plan.stages.len();
         self.plan.stages.push(Stage {
-            owner,
-            is_implied: owner != table.id,
+            owner: table.id,
+            is_implied,
             source: source.name.clone(),
             name: table.name.clone(),
             full_name: source.full_name(table),
-            staged: Table {
-                object,
-                description: table.description.clone(),
-                columns: columns.collect(),
-            },
+            staged: Table { object, description: table.description.clone(), columns },
             query: table.query.clone(),
-            columns: Vec::with_capacity(table.columns.len() + table.computed.len()),
+            columns: named.collect(),
             keys: Vec::new(),
             key_names: Vec::new(),
             is_full: table.feed == Feed::Full,
@@ -65,9 +69,6 @@ impl Builder<'_> {
             batches: None,
             erasures: Vec::new(),
         });
-        for column in &table.columns {
-            self.add_named_column(stage, &column.name, column.data_type, Origin::Staged);
-        }
         stage
     }
 
@@ -83,24 +84,15 @@ impl Builder<'_> {
         columns.len() - 1
     }
 
-    fn add_named_column(
-        &mut self,
-        stage: StageIx,
-        name: &Name,
-        data_type: DataType,
-        origin: Origin,
-    ) {
-        let column = self.add_column(stage, name.clone(), data_type, origin);
-        self.column_names.entry((stage, name.clone())).or_insert(column);
-    }
-
     pub(super) fn find_stage(&mut self, table: &Name, place: Place<'_>) -> Resolved<StageIx> {
         let found = self.stage_names.get(table).copied();
         found.ok_or_else(|| self.report(place, Fault::UnknownTable(table.clone())))
     }
 
     fn find_column(&mut self, stage: StageIx, name: &Name, place: Place<'_>) -> Resolved<ColumnIx> {
-        self.column_names.get(&(stage, name.clone())).copied().ok_or_else(|| {
+        // A formula reads only the columns before its own.
+        let is_there = |column: &ColumnIx| *column < self.plan.stages[stage].columns.len();
+        self.sources[stage].1.get(name).copied().filter(is_there).ok_or_else(|| {
             let table = self.plan.stages[stage].full_name.clone();
             self.report(place, Fault::UnknownColumn { table, column: name.clone() })
         })
@@ -127,9 +119,9 @@ impl Builder<'_> {
             Ok(formula) => (formula.data_type(), Origin::Computed(formula)),
             Err(_) => (DataType::TEXT, Origin::Unknown),
         };
-        self.add_named_column(
+        self.add_column(
             stage,
-            &computed.name,
+            computed.name.clone(),
             computed.data_type.unwrap_or(data_type),
             origin,
         );
@@ -237,21 +229,43 @@ impl Builder<'_> {
         let name = stage.columns[column].name.clone();
         Err(self.report(place, Fault::ConvertedControl(name)))
     }
-}
 
-/// Completes a stage once all that reads it is known.
-pub(super) fn finish(stage: &mut Stage, mut can_reject: bool, tables: &Tables<'_>) {
-    for index in (0..stage.columns.len()).rev() {
-        let column = &stage.columns[index];
-        if column.is_used && column.origin != Origin::Staged {
-            can_reject |= !stage.fallible([index]).is_empty();
-            for input in column.origin.inputs() {
-                stage.columns[input].is_used = true;
+    /// Completes a stage once all that reads it is known.
+    pub(super) fn finish_stage(&mut self, stage: StageIx, mut can_reject: bool) {
+        let (table, stage, tables) =
+            (&self.sources[stage].0, &mut self.plan.stages[stage], &self.tables);
+        for index in (0..stage.columns.len()).rev() {
+            let column = &stage.columns[index];
+            if column.is_used && column.origin != Origin::Staged {
+                can_reject |= !stage.fallible([index]).is_empty();
+                for input in column.origin.inputs() {
+                    stage.columns[input].is_used = true;
+                }
             }
         }
+        if stage.is_used {
+            stage.rejects = can_reject.then(|| {
+                let is_used = stage.columns.iter().map(|it| it.is_used).collect();
+                let shape =
+                    RejectsShape { source: stage.source.clone(), table: table.clone(), is_used };
+                self.kept.rejects.get(table.id, shape, |shape| tables.rejects(shape)).clone()
+            });
+            stage.batches = stage.batch.map(|column| tables.batches(stage, column));
+        }
     }
-    if stage.is_used {
-        stage.rejects = can_reject.then(|| tables.rejects(stage));
-        stage.batches = stage.batch.map(|column| tables.batches(stage, column));
+}
+
+/// A table's staged columns, and the position of each staged or computed one by its name.
+pub(super) type Staged = (Arc<[Column]>, Arc<FxHashMap<Name, ColumnIx>>);
+
+fn staged(table: &model::Table) -> Staged {
+    let columns = table.columns.iter().enumerate();
+    let columns = columns
+        .map(|(index, it)| Tables::source_column(index, &it.name, it.data_type, &it.description));
+    let mut positions = FxHashMap::default();
+    positions.reserve(table.columns.len());
+    for (index, name) in table.column_names().enumerate() {
+        positions.entry(name.clone()).or_insert(index);
     }
+    (columns.collect(), positions.into())
 }

@@ -1,5 +1,7 @@
 //! The names and columns of every table and view.
 
+use std::sync::Arc;
+
 use smol_str::format_smolstr;
 use vaultwright_model::{
     self as model, Attribute, DataType, Delivers, ExtraColumn, HistoryMode, KeyMode, KeyPart, Kind,
@@ -7,7 +9,7 @@ use vaultwright_model::{
 };
 
 use super::Keyed;
-use crate::{Column, ColumnIx, ColumnType, Object, Origin, Role, Stage, Stored, Table};
+use crate::{Column, ColumnIx, ColumnType, Object, Role, Stage, Stored, Table};
 
 const TEXT: ColumnType = ColumnType::Data(DataType::TEXT);
 const INTEGER: ColumnType = ColumnType::Data(DataType::Integer);
@@ -20,18 +22,30 @@ pub struct Tables<'m> {
     fixed_names: Vec<Option<Name>>,
 }
 
-pub struct SatelliteShape<'a> {
-    pub written: &'a model::Satellite,
-    pub is_internal: bool,
-    pub parent: &'a Table,
-    pub stage: &'a Stage,
+/// All that a satellite's tables depend on, besides the settings.
+#[derive(PartialEq)]
+pub struct SatelliteShape {
+    pub written: Arc<model::Satellite>,
+    /// The reference table whose values it holds, if it is no entity of its own.
+    pub values_of: Option<Name>,
+    pub key: Column,
     pub has_versions: bool,
     pub has_driving_key: bool,
     pub delivers: Option<Delivers>,
-    pub child_key: &'a [Stored],
-    pub attributes: &'a [Stored],
-    pub order: &'a [ColumnIx],
+    /// Of the child key, then of the attributes.
+    pub types: Vec<DataType>,
+    pub order: Vec<(Name, DataType)>,
     pub can_end: bool,
+    pub is_full: bool,
+}
+
+/// The same for a table of rows that were set aside.
+#[derive(PartialEq)]
+pub struct RejectsShape {
+    pub source: Name,
+    pub table: Arc<model::Table>,
+    /// For each column.
+    pub is_used: Vec<bool>,
 }
 
 fn column(name: Name, column_type: ColumnType, role: Role) -> Column {
@@ -116,12 +130,14 @@ impl<'m> Tables<'m> {
         &self,
         columns: &mut Vec<Column>,
         written: &[Attribute],
-        stored: &[Stored],
+        types: impl Iterator<Item = DataType>,
         role: fn(usize) -> Role,
     ) {
-        columns.extend(written.iter().zip(stored).enumerate().map(|(index, (written, stored))| {
-            self.described(&written.name, stored.data_type, role(index), &written.description)
-        }));
+        columns.extend(written.iter().zip(types).enumerate().map(
+            |(index, (written, data_type))| {
+                self.described(&written.name, data_type, role(index), &written.description)
+            },
+        ));
     }
 
     fn add_audit(&self, columns: &mut Vec<Column>, owner: &str) {
@@ -145,7 +161,7 @@ impl<'m> Tables<'m> {
             columns.push(self.system(Slot::LookupKey, owner, TEXT));
         }
         self.add_audit(columns, owner);
-        self.add_stored(columns, written, stored, Role::Attribute);
+        self.add_stored(columns, written, stored.iter().map(|it| it.data_type), Role::Attribute);
     }
 
     pub fn hub(&self, hub: &Keyed<'_>, values: &[Stored]) -> Table {
@@ -174,16 +190,15 @@ impl<'m> Tables<'m> {
         self.table(self.name(slot, &link.name), link.derived, &link.description, columns)
     }
 
-    /// Its table, then its history and current views.
-    pub fn satellite(&self, shape: &SatelliteShape<'_>) -> [Table; 3] {
-        let SatelliteShape { written, stage, .. } = shape;
+    /// Its table and its history and current views, and the table of what it has seen.
+    pub fn satellite(&self, shape: &SatelliteShape) -> ([Table; 3], Option<Table>) {
+        let SatelliteShape { written, key, types, .. } = shape;
         let system = |slot, column_type| self.system(slot, &written.name, column_type);
-        let order_type = |column: &ColumnIx| ColumnType::Data(stage.columns[*column].data_type);
-        let moment = shape.order.first().map_or(TIMESTAMP, order_type);
-        let key = shape.parent.columns[0].clone();
-        let mut contents = Vec::with_capacity(shape.child_key.len() + shape.attributes.len());
-        self.add_stored(&mut contents, &written.child_key, shape.child_key, Role::ChildKey);
-        self.add_stored(&mut contents, &written.attributes, shape.attributes, Role::Attribute);
+        let moment = shape.order.first().map_or(TIMESTAMP, |it| ColumnType::Data(it.1));
+        let mut contents = Vec::with_capacity(types.len());
+        let mut types = types.iter().copied();
+        self.add_stored(&mut contents, &written.child_key, &mut types, Role::ChildKey);
+        self.add_stored(&mut contents, &written.attributes, types, Role::Attribute);
 
         let mut columns = Vec::with_capacity(contents.len() + 8);
         columns.push(key.clone());
@@ -194,17 +209,13 @@ impl<'m> Tables<'m> {
         let has_sets = shape.delivers == Some(Delivers::Sets);
         columns.extend(has_sets.then(|| system(Slot::SetDigest, ColumnType::Digest)));
         columns.extend(shape.has_driving_key.then(|| system(Slot::DrivingKey, self.identity())));
-        columns.extend(shape.order.iter().enumerate().map(|(index, source)| {
-            column(
-                self.name(Slot::Order, &stage.columns[*source].name),
-                order_type(source),
-                Role::Order(index),
-            )
+        columns.extend(shape.order.iter().enumerate().map(|(index, (name, data_type))| {
+            column(self.name(Slot::Order, name), ColumnType::Data(*data_type), Role::Order(index))
         }));
         columns.extend(shape.can_end.then(|| system(Slot::IsActive, BOOLEAN)));
         if shape.has_versions
             && self.settings.history == HistoryMode::EndDated
-            && !shape.is_internal
+            && shape.values_of.is_none()
         {
             columns.extend([
                 system(Slot::StartDate, moment),
@@ -215,7 +226,7 @@ impl<'m> Tables<'m> {
         columns.extend_from_slice(&contents);
 
         let mut shown = Vec::with_capacity(contents.len() + 6);
-        shown.push(key);
+        shown.push(key.clone());
         shown.append(&mut contents);
         shown.extend([
             system(Slot::Version, INTEGER),
@@ -228,9 +239,9 @@ impl<'m> Tables<'m> {
                 .then(|| system(Slot::LastSeen, TIMESTAMP)),
         );
 
-        let name = match shape.is_internal {
-            true => self.name(Slot::Memory, &shape.parent.object.name),
-            false => self.name(Slot::Satellite, &written.name),
+        let name = match &shape.values_of {
+            Some(table) => self.name(Slot::Memory, table),
+            None => self.name(Slot::Satellite, &written.name),
         };
         let history = self.table(
             self.name(Slot::HistoryView, &name),
@@ -240,11 +251,13 @@ impl<'m> Tables<'m> {
         );
         let mut current = history.clone();
         current.object.name = self.name(Slot::CurrentView, &name);
-        [self.table(name, written.derived, &written.description, columns), history, current]
+        let table = self.table(name, written.derived, &written.description, columns);
+        let seen = (!shape.order.is_empty()).then(|| self.seen(&table, shape.is_full));
+        ([table, history, current], seen)
     }
 
     /// A point's state is a digest or, with a driving key, the link's key; NULL is a delete.
-    pub fn seen(&self, satellite: &Table, is_full: bool) -> Table {
+    fn seen(&self, satellite: &Table, is_full: bool) -> Table {
         let has = |slot| satellite.column(slot).is_some();
         let (driven, sets) = (has(Slot::DrivingKey), has(Slot::SetDigest));
         let is_kept = |column: &&Column| match column.role {
@@ -262,13 +275,25 @@ impl<'m> Tables<'m> {
         Table { object, description: Name::default(), columns: columns.into() }
     }
 
-    pub fn rejects(&self, stage: &Stage) -> Table {
+    /// `None` if a repeat has nothing of its own, since every attribute is in the hashdiff.
+    pub fn repeats(&self, satellite: &Table, attributes: &[Stored]) -> Option<Table> {
+        attributes.iter().find(|it| !it.in_hashdiff)?;
+        let is_kept = |column: &&Column| match column.role {
+            Role::Attribute(index) => !attributes[index].in_hashdiff,
+            Role::Key | Role::ChildKey(_) | Role::Order(_) => true,
+            role => role == Slot::LoadDate.into(),
+        };
+        let name = self.name(Slot::Memory, &format!("repeats_{}", satellite.object.name));
+        Some(Table {
+            object: Object { name, ..satellite.object.clone() },
+            description: Name::default(),
+            columns: satellite.columns.iter().filter(is_kept).cloned().collect(),
+        })
+    }
+
+    pub fn rejects(&self, RejectsShape { source, table, is_used }: &RejectsShape) -> Table {
         let system = |slot, column_type| self.system(slot, "reject", column_type);
-        let kept = stage
-            .columns
-            .iter()
-            .enumerate()
-            .filter(|(_, it)| it.is_used && it.origin == Origin::Staged);
+        let kept = table.columns.iter().enumerate().filter(|(index, _)| is_used[*index]);
         let mut columns: Vec<Column> = kept
             .map(|(index, it)| Self::source_column(index, &it.name, it.data_type, &Name::default()))
             .collect();
@@ -278,6 +303,7 @@ impl<'m> Tables<'m> {
             system(Slot::LoadDate, TIMESTAMP),
             system(Slot::RejectDigest, ColumnType::Digest),
             system(Slot::RejectRetried, BOOLEAN),
+            self.own("dv_retry_no", INTEGER),
         ];
         // Staged tables often have a load date of their own, which must not clash with ours.
         let is_own = |name: &str| own.iter().any(|column| column.name.eq_ignore_ascii_case(name));
@@ -285,7 +311,7 @@ impl<'m> Tables<'m> {
             column.name = format_smolstr!("source_{}", column.name);
         }
         columns.extend(own);
-        let name = self.name(Slot::Rejects, &fitted(format!("{}_{}", stage.source, stage.name)));
+        let name = self.name(Slot::Rejects, &fitted(format!("{source}_{}", table.name)));
         self.table(name, false, &Name::default(), columns)
     }
 
@@ -296,7 +322,9 @@ impl<'m> Tables<'m> {
 
     pub fn batches(&self, stage: &Stage, column: ColumnIx) -> Table {
         let batch = self.own("dv_batch", ColumnType::Data(stage.columns[column].data_type));
-        self.memory(&format!("batches_{}_{}", stage.source, stage.name), vec![batch])
+        let contents = ["dv_rows", "dv_checksum", "dv_covers"].map(|name| self.own(name, INTEGER));
+        let columns = [batch].into_iter().chain(contents).collect();
+        self.memory(&format!("batches_{}_{}", stage.source, stage.name), columns)
     }
 
     pub fn lookup(&self, stage: &Stage, id: &[ColumnIx], take: ColumnIx) -> Table {
@@ -332,6 +360,12 @@ impl<'m> Tables<'m> {
             description,
             columns: columns.into(),
         }
+    }
+
+    pub fn calendar(&self) -> Table {
+        let day = self.system(Slot::SnapshotDate, "calendar", ColumnType::Data(DataType::Date));
+        let columns = vec![self.own("dv_level", TEXT), day, self.own("dv_age", INTEGER)];
+        self.table(self.name(Slot::Memory, "calendar"), false, &Name::default(), columns)
     }
 
     pub fn lock(&self) -> Table {

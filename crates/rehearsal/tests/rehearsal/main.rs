@@ -204,3 +204,24 @@ fn every_view_works_for_every_pattern() {
         assert!(lanes.iter().any(|it| it == lane), "{lane} in {lanes:?}");
     }
 }
+
+#[test]
+fn marts_are_loaded_and_shown() {
+    let shop = rehearsed(
+        &format!("{SHOP}{}", include_str!("../../../../examples/shop/marts.yaml")),
+        false,
+    )
+    .unwrap();
+    assert!(gains(&shop, 1).contains("dim_customer +"), "{}", gains(&shop, 1));
+    for gain in shop.steps[2].gains.iter().rev().take(6) {
+        assert!(
+            gain.rows > 0 && done(shop.rows(2, gain.entity, 1000)).total >= gain.rows,
+            "{}",
+            gain.table
+        );
+    }
+    let tiers =
+        "select tier from vault.dim_customer where company = 'Harbour Cafe' order by dv_valid_from";
+    let tiers = done(shop.query(2, tiers, 9)).cells.rows.into_iter().flatten().flatten();
+    assert_eq!(tiers.collect::<Vec<_>>(), ["silver", "gold", "silver"]);
+}

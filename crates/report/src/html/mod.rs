@@ -9,7 +9,7 @@ use vaultwright_diagram::{Detail, Drawing, Scene, View};
 use vaultwright_model::{HistoryMode, KeyMode, Model};
 use vaultwright_plan::Plan;
 
-use crate::dictionary::entries;
+use crate::dictionary::{Entry, entries};
 use crate::lineage::lineages;
 use tables::Tables;
 
@@ -44,7 +44,7 @@ pub fn html(model: &Model, plan: &Plan) -> String {
                     h2 #diagrams { "Diagrams" }
                     @for index in 0..model.diagrams.len().max(1) { (diagram(model, index)) }
                     h2 #dictionary { "Data dictionary" }
-                    @for entry in &entries { (tables.entry(entry)) }
+                    @for entry in &entries { (tables.entry(entry, star(model, plan, entry))) }
                     h2 #lineage { "Lineage" }
                     p { "Where each source column goes." }
                     @for (index, lineage) in lineages.iter().enumerate() { (tables.lineage(index, lineage)) }
@@ -64,6 +64,8 @@ fn summary(model: &Model, plan: &Plan) -> Markup {
         ("Links", model.links.len()),
         ("Satellites", model.satellites.len()),
         ("Reference tables", model.references.len()),
+        ("PITs and bridges", model.pits.len() + model.bridges.len()),
+        ("Dimensions and facts", model.dimensions.len() + model.facts.len()),
         ("Source tables", model.tables().count()),
     ];
     html! {
@@ -93,4 +95,13 @@ fn diagram(model: &Model, index: usize) -> Markup {
             div.sheet tabindex="0" { (PreEscaped(drawing.svg(sheet, name, Theme::Light))) }
         }
     }
+}
+
+fn star(model: &Model, plan: &Plan, entry: &Entry<'_>) -> Markup {
+    let centre = (entry.family == "star").then(|| model.entity(entry.id)).flatten();
+    let svg = centre.map(|centre| {
+        let (drawing, sheet) = Drawing::star(model, Some(plan), &centre);
+        drawing.svg(sheet, entry.name, Theme::Light)
+    });
+    html! { @if let Some(svg) = svg { div.sheet tabindex="0" { (PreEscaped(svg)) } } }
 }

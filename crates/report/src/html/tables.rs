@@ -53,7 +53,7 @@ impl<'e, 'a> Tables<'e, 'a> {
         html! { a href={ "#source-" (stage + 1) } { (self.plan.stages[stage].full_name) } }
     }
 
-    pub fn entry(&self, entry: &Entry<'_>) -> Markup {
+    pub fn entry(&self, entry: &Entry<'_>, picture: Markup) -> Markup {
         let points_at = entry.points_at.iter().map(|(role, id)| {
             let target = self.entries[id].1;
             html! { (self.link(target)) @if entry.family == "link" && role != target.name { " as " (role) } }
@@ -66,13 +66,14 @@ impl<'e, 'a> Tables<'e, 'a> {
                 p.described { (entry.table.description) }
                 p.facts {
                     @if !entry.points_at.is_empty() {
-                        (if entry.family == "link" { "Connects " } else { "Describes " }) (separated(points_at)) ". "
+                        (match entry.family { "link" => "Connects ", "satellite" => "Describes ", _ => "Reads " }) (separated(points_at)) ". "
                     }
                     @if let Some(dependants) = self.dependants.get(&entry.id) {
                         "Used by " (separated(dependants.iter().map(|it| self.link(it)))) ". "
                     }
                     (entry.notes.join(" "))
                 }
+                (picture)
                 table.columns {
                     thead { tr { th { "Column" } th { "Type" } th { "Meaning" } th { "Source" } } }
                     tbody { @for field in own.into_iter().chain(system) { (self.field(field)) } }
@@ -89,6 +90,7 @@ impl<'e, 'a> Tables<'e, 'a> {
                 td { (column.column_type) }
                 td { (field.purpose) div.described { (column.description) } }
                 td {
+                    @if let Some(original) = &field.copy_of { div { (original) } }
                     @for source in &field.sources {
                         @let stage = &self.plan.stages[source.stage];
                         @let names: Vec<&str> = source.columns.iter().map(|it| stage.columns[*it].name.as_str()).collect();

@@ -53,6 +53,7 @@ pub fn each<'e>(entity: &'e Entity, mut visit: impl FnMut(Mapping<'e>)) {
                 });
             }
         }
+        Entity::Mart(_) => {}
         Entity::Satellite(satellite) => {
             if let Some(table) = satellite.from.as_ref().filter(|_| !satellite.key.is_empty()) {
                 let (key, of) = (&satellite.key, satellite.parent());
@@ -66,6 +67,7 @@ pub fn at_mut<'e>(entity: &'e mut Entity, at: &[Step]) -> Option<&'e mut Vec<Key
     match entity {
         Entity::Hub(hub) => Some(&mut Arc::make_mut(hub).from.get_mut(item(at)?)?.key),
         Entity::Reference(it) => Some(&mut Arc::make_mut(it).from.get_mut(item(at)?)?.key),
+        Entity::Mart(_) => None,
         Entity::Satellite(satellite) => Some(&mut Arc::make_mut(satellite).key),
         Entity::Link(link) => {
             let feed = Arc::make_mut(link).from.get_mut(item(at)?)?;

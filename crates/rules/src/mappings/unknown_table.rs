@@ -52,5 +52,6 @@ fn table_at<'e>(entity: &'e mut Entity, at: &[Step], table: &Name) -> Option<&'e
         Entity::Reference(it) => Some(&mut Arc::make_mut(it).from[item(at)?].table),
         Entity::Link(it) => Some(&mut Arc::make_mut(it).from[item(at)?].table),
         Entity::Satellite(it) => Arc::make_mut(it).from.as_mut(),
+        Entity::Mart(_) => None,
     }
 }

@@ -27,6 +27,7 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
     for (subject, table) in review
         .plan
         .entity_tables()
+        .chain(review.plan.mart_objects())
         .chain(review.plan.satellites.iter().map(|it| (it.id, &it.history)))
     {
         let is_own = |it: &&plan::Column| it.role != plan::Role::Key;

@@ -1,5 +1,6 @@
 //! A model with no error yields scripts that run. `SEEDS=100..200` tries other models.
 
+mod after_edits;
 mod random;
 
 use std::sync::Arc;
@@ -18,7 +19,7 @@ fn sound_model(seed: u64, target: Target) -> Model {
         let Some(error) = findings.first().filter(|it| it.severity == Severity::Error) else {
             return model;
         };
-        let fix = dice.0.choice(&error.fixes).filter(|_| round < 60).map(|fix| fix.edit.clone());
+        let fix = dice.0.choice(&error.fixes).filter(|_| round < 100).map(|fix| fix.edit.clone());
         model.apply(fix.unwrap_or_else(|| Edit::Remove(error.subject.into_iter().collect())));
     }
     panic!("seed {seed} never becomes sound:\n{}", file::write(&model))
@@ -80,11 +81,12 @@ fn sound_models_run(target: Target, usual: Vec<u64>) {
         let (start, end) = range.split_once("..").expect("a range such as 0..100");
         (start.parse().unwrap()..end.parse().unwrap()).collect()
     });
-    let (mut entities, mut faults) = (0, Vec::new());
+    let (mut entities, mut marts, mut faults) = (0, 0, Vec::new());
     let seeds = chosen.unwrap_or(usual);
     for &seed in &seeds {
         let model = sound_model(seed, target);
         entities += model.entities().count();
+        marts += model.marts().count();
         if let Err(error) = run(&model) {
             let path =
                 format!("{}/{}-{seed}.vault.yaml", env!("CARGO_TARGET_TMPDIR"), target.code());
@@ -93,7 +95,10 @@ fn sound_models_run(target: Target, usual: Vec<u64>) {
         }
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n\n"));
-    assert!(entities >= 4 * seeds.len(), "too little of the models was left to test");
+    assert!(
+        entities >= 4 * seeds.len() && marts >= seeds.len(),
+        "too little of the models was left to test"
+    );
 }
 
 #[test]

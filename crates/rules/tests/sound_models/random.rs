@@ -152,6 +152,24 @@ impl Dice {
         self.with(json!({}), 3, settings)
     }
 
+    /// Each reads every satellite and dimension. The rules' fixes take out those that do not fit.
+    fn add_marts(&mut self, model: &mut Value) {
+        let all = |section: &str| model[section].as_array().unwrap().clone();
+        let (hubs, links) = (all("hubs"), all("links"));
+        let satellites: Vec<Value> =
+            all("satellites").iter().map(|it| it["name"].clone()).collect();
+        let link = self.pick(&links);
+        let end = &link["ends"][0];
+        let hub = end.get("hub").unwrap_or(&hubs[0]["name"]);
+        let (dimension, forms) = (self.name(), ["view", "table"]);
+        let calendar = self.pick(&["daily", "logarithmic"]);
+        let kind = self.pick(&["type_2", "type_2", "current"]);
+        model["pits"] = json!([{"name": self.name(), "hub": hub, "satellites": satellites, "calendar": calendar}]);
+        model["bridges"] = json!([{"name": self.name(), "hub": hub, "path": [link["name"], self.pick(&links)["name"]]}]);
+        model["dimensions"] = json!([{"name": dimension, "hub": hub, "kind": kind, "satellites": satellites, "materialized": self.pick(&forms)}]);
+        model["facts"] = json!([{"name": self.name(), "link": link["name"], "satellites": satellites, "dimensions": {text(&end["role"]): dimension}, "materialized": self.pick(&forms)}]);
+    }
+
     pub fn model(&mut self) -> Model {
         let sources = self.several(1, 2, |dice| {
             let source = json!({"name": dice.name(), "tables": dice.several(1, 2, Self::table)});
@@ -228,6 +246,7 @@ impl Dice {
             }
             add("satellites", satellite);
         }
+        self.add_marts(&mut model);
         file::read(&model.to_string()).unwrap_or_else(|error| panic!("{error}\n{model}"))
     }
 }

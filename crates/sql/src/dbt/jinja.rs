@@ -13,6 +13,7 @@ use crate::dialect::Dialect;
 // SQL is written with these stand-ins, which become Jinja once all else is escaped.
 const VAULT_SCHEMA: &str = "vw7c3e_vault";
 const BUSINESS_SCHEMA: &str = "vw7c3e_business";
+const MART_SCHEMA: &str = "vw7c3e_mart";
 const SOURCE_SCHEMA: &str = "vw7c3e_source";
 
 /// A template that renders as just this text.
@@ -75,13 +76,23 @@ pub fn plan_in_any_schema(model: &Model) -> Plan {
     let mut model = model.clone();
     let naming = &mut Arc::make_mut(&mut model.settings).naming;
     let has_two = naming.schema_name(true) != naming.schema_name(false);
+    naming.mart_schema = match naming.mart_schema_name() {
+        same if same == naming.schema_name(true) => None,
+        same if same == naming.schema_name(false) => Some(VAULT_SCHEMA.into()),
+        _ => Some(MART_SCHEMA.into()),
+    };
     naming.schema = Some(VAULT_SCHEMA.into());
     naming.business_schema = has_two.then(|| BUSINESS_SCHEMA.into());
     Plan::of(&model)
 }
 
-pub fn is_in_business_schema(object: &Object) -> bool {
-    object.schema == BUSINESS_SCHEMA
+/// The name by which the project's macros know its schema, unless that is the vault's.
+pub fn custom_schema(object: &Object) -> Option<&'static str> {
+    match object.schema.as_str() {
+        BUSINESS_SCHEMA => Some("business_vault"),
+        MART_SCHEMA => Some("vault_marts"),
+        _ => None,
+    }
 }
 
 /// Turns SQL into a template that finds the vault and the staged tables through dbt.
@@ -122,5 +133,6 @@ impl Templates {
         out.replace(SOURCE_SCHEMA, "dbt_sources")
             .replace(VAULT_SCHEMA, "{{ vault_schema() }}")
             .replace(BUSINESS_SCHEMA, "{{ business_schema() }}")
+            .replace(MART_SCHEMA, "{{ mart_schema() }}")
     }
 }

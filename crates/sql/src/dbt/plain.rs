@@ -5,8 +5,7 @@ use vaultwright_model::Model;
 use vaultwright_plan::{Object, Plan, StageIx, Table};
 
 use super::jinja::{
-    Templates, escaped, is_in_business_schema, needs_quotes, plan_in_any_schema, string,
-    unquotable_names,
+    Templates, custom_schema, escaped, needs_quotes, plan_in_any_schema, string, unquotable_names,
 };
 use super::load::{Loads, has_steps};
 use super::properties::{MODELS, Sources, model_entry};
@@ -77,7 +76,11 @@ fn kept(plan: &Plan) -> impl Iterator<Item = (&Table, Option<&Table>)> {
         .satellites
         .iter()
         .flat_map(|it| [(&it.history, Some(&it.table)), (&it.current, Some(&it.history))]);
-    tables.map(|table| (table, None)).chain(views)
+    let of_marts = plan.marts.iter().flat_map(|mart| {
+        let view = mart.view().map(|view| (view, Some(plan.table(mart.base))));
+        mart.stored_tables().map(|table| (table, None)).chain(view)
+    });
+    tables.map(|table| (table, None)).chain(views).chain(of_marts)
 }
 
 fn schemas(model: &Model, plan: &Plan) -> String {
@@ -86,10 +89,11 @@ fn schemas(model: &Model, plan: &Plan) -> String {
     format!(
         "{{# Where the model puts its vault, and whether its own queries name that place. #}}\n\
          {{% macro modelled_schemas() %}}\n  \
-         {{{{ return({{'vault': {}, 'business': {}, 'are_fixed': {has_queries}}}) }}}}\n\
+         {{{{ return({{'vault': {}, 'business': {}, 'marts': {}, 'are_fixed': {has_queries}}}) }}}}\n\
          {{% endmacro %}}\n",
         string(&naming.schema_name(false)),
         string(&naming.schema_name(true)),
+        string(&naming.mart_schema_name()),
     )
 }
 
@@ -166,7 +170,7 @@ impl<'a> Plain<'_, 'a> {
                 stands_on.map(|_| "materialized='vault_view'".into()),
                 (alias != name).then(|| format!("alias={}", string(alias))),
                 needs_quotes(dialect, alias).then(|| "quoting={'identifier': true}".into()),
-                is_in_business_schema(&table.object).then(|| "schema='business_vault'".into()),
+                custom_schema(&table.object).map(|schema| format!("schema='{schema}'")),
             ];
             let settings: Vec<String> = settings.into_iter().flatten().collect();
             before.extend(
@@ -190,11 +194,11 @@ impl<'a> Plain<'_, 'a> {
         for checks in writer.verify_selects().chunk_by(|left, right| left.0 == right.0) {
             let name = &self.named[&checks[0].0];
             let selects = checks.iter().map(|(_, select)| select.clone()).collect();
-            let query = self.templates.of(&union(Steps::default(), selects).text(writer.dialect));
+            let query = self.templates.of(&writer.text(&union(Steps::default(), selects)));
             self.project
                 .add_sql(&format!("tests/{name}_is_sound"), &format!("{}\n{query}\n", after(name)));
         }
-        let exceptions = self.templates.of(&writer.exceptions_query().text(writer.dialect));
+        let exceptions = self.templates.of(&writer.text(&writer.exceptions_query()));
         self.project.add_sql("analyses/vault_exceptions", &(exceptions + "\n"));
     }
 }

@@ -1,7 +1,7 @@
 //! BigQuery. A script has no way to ask whether a variable is set, so parameters are temporary
 //! tables.
 
-use vaultwright_model::{Algorithm, DataType, DigestForm, Settings};
+use vaultwright_model::{Algorithm, DataType, DigestForm, Name, Settings};
 use vaultwright_plan::{Object, Table};
 
 use super::parts::{
@@ -37,6 +37,12 @@ impl Expressions for BigQuery {
 
     fn delimit(&self, name: &str) -> String {
         backslashed(name, '`')
+    }
+
+    /// As one name: in a subquery, a column named as the dataset would be taken for it.
+    fn object(&self, object: &Object) -> String {
+        let names = object.database.iter().chain([&object.schema, &object.name]);
+        self.delimit(&names.map(Name::as_str).collect::<Vec<_>>().join("."))
     }
 
     fn literal(&self, text: &str) -> String {
@@ -122,6 +128,10 @@ impl Expressions for BigQuery {
         format!("TRIM({text}, ' ')")
     }
 
+    fn trim_white_space(&self, text: &str) -> String {
+        format!("TRIM({text})")
+    }
+
     fn pad(&self, text: &str, length: u32) -> String {
         format!("RPAD({text}, GREATEST({length}, LENGTH({text})))")
     }
@@ -142,6 +152,10 @@ impl Expressions for BigQuery {
         format!("UPPER(TO_HEX({bytes}))")
     }
 
+    fn checksum(&self, text: &str) -> String {
+        format!("MOD(FARM_FINGERPRINT({text}), 4294967296)")
+    }
+
     fn now(&self) -> String {
         "CURRENT_DATETIME('UTC')".into()
     }
@@ -155,6 +169,10 @@ impl Expressions for BigQuery {
             }
             (_, None) => local,
         }
+    }
+
+    fn add_days(&self, date: &str, days: &str) -> String {
+        format!("DATE_ADD({date}, INTERVAL {days} DAY)")
     }
 
     fn add_ticks(&self, value: &Value, ticks: i32) -> String {
@@ -173,6 +191,10 @@ impl Expressions for BigQuery {
     fn unaliased(&self, name: &str) -> String {
         // A column named like its table would be read as the whole row.
         format!("{name} dv_rows")
+    }
+
+    fn columns_hide_aliases(&self) -> bool {
+        true
     }
 
     fn one_row(&self) -> Option<&'static str> {

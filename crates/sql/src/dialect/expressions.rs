@@ -5,6 +5,7 @@ use vaultwright_plan::Object;
 
 use super::Value;
 use super::parts::{self, pattern};
+use crate::aliases::is_alias;
 use crate::query::{Order, Rel, bracketed, listed, window, wrapped};
 
 pub trait Expressions {
@@ -16,7 +17,8 @@ pub trait Expressions {
     fn quote(&self, name: &str) -> String {
         let is_bare = name.starts_with(|first: char| !first.is_ascii_digit())
             && parts::is_plain(name)
-            && !self.is_reserved(name);
+            && !self.is_reserved(name)
+            && !(self.columns_hide_aliases() && is_alias(name));
         if is_bare { name.into() } else { self.delimit(name) }
     }
 
@@ -67,7 +69,18 @@ pub trait Expressions {
     /// database's collation.
     fn column_type(&self, data_type: DataType, is_compared: bool) -> String {
         let name = self.type_name(data_type);
-        if is_compared { self.bytewise(&name) } else { name }
+        if is_compared && data_type.is_text() { self.bytewise(&name) } else { name }
+    }
+
+    /// In a staged table. It is finer than the model's type, or the platform would cut or round a
+    /// value as it is staged, before a load could object.
+    fn staged_type(&self, data_type: DataType) -> String {
+        self.type_name(parts::finest(data_type))
+    }
+
+    /// Of a digest in hex, in a definition.
+    fn hex_type(&self, digits: u32) -> String {
+        self.column_type(DataType::Text(Some(digits)), true)
     }
 
     /// NULL where the text is no such value.
@@ -124,6 +137,16 @@ pub trait Expressions {
     /// Removes spaces, and nothing else, from both ends.
     fn trim(&self, text: &str) -> String {
         format!("trim({text})")
+    }
+
+    /// Removes all that Unicode calls white space from both ends.
+    fn trim_white_space(&self, text: &str) -> String {
+        format!("trim({text}, {})", self.literal(&parts::white_space()))
+    }
+
+    /// The text as the database's code page holds it, on a platform that has one.
+    fn in_code_page(&self, text: &str) -> String {
+        text.into()
     }
 
     /// Removes any of these characters from the end.
@@ -212,6 +235,11 @@ pub trait Expressions {
         )
     }
 
+    /// For a value that is costly to work out. `fallback` must fit the value's type.
+    fn or_else(&self, value: &str, fallback: &str) -> String {
+        parts::with_fallback("COALESCE", value, fallback)
+    }
+
     /// A condition: the two are equal, or both NULL.
     fn same(&self, left: &str, right: &str) -> String {
         format!("{left} IS NOT DISTINCT FROM {right}")
@@ -237,8 +265,17 @@ pub trait Expressions {
         self.cast("NULL", DataType::Binary)
     }
 
+    /// The same in the database's code page, on a platform that has one.
+    fn digest_of_code_page(&self, algorithm: Algorithm, text: &str) -> String {
+        self.digest(algorithm, text)
+    }
+
     /// Bytes as upper-case hex.
     fn hex(&self, bytes: &str) -> String;
+
+    /// A quick hash of the text, as a whole number of 32 bits at most. It need not be the same in
+    /// the platform's next release.
+    fn checksum(&self, text: &str) -> String;
 
     /// What must be installed before digests can be made.
     fn prepare_for(&self, _algorithm: Algorithm) -> Option<String> {
@@ -252,6 +289,19 @@ pub trait Expressions {
 
     /// A point in time as a timestamp in UTC. `zone` is that of a value with none of its own.
     fn to_utc(&self, value: &Value, zone: Option<&str>) -> String;
+
+    /// The earliest that the platform's timestamps hold, as ISO text.
+    fn earliest_timestamp(&self) -> &'static str {
+        "0001-01-01 00:00:00"
+    }
+
+    fn day_of(&self, timestamp: &str) -> String {
+        self.cast(timestamp, DataType::Date)
+    }
+
+    fn add_days(&self, date: &str, days: &str) -> String {
+        format!("({date} + ({days}))")
+    }
 
     /// The point in time that many of its type's smallest steps later.
     fn add_ticks(&self, value: &Value, ticks: i32) -> String {
@@ -282,6 +332,16 @@ pub trait Expressions {
     }
 
     fn has_qualify(&self) -> bool {
+        false
+    }
+
+    /// Whether, in a subquery, a column takes the place of an outer table's alias of the same name.
+    fn columns_hide_aliases(&self) -> bool {
+        false
+    }
+
+    /// Whether a subquery may have named steps of its own.
+    fn nests_steps(&self) -> bool {
         false
     }
 

@@ -48,6 +48,15 @@ impl Expressions for Sas {
         format!("\"{data_type}\"")
     }
 
+    /// As SAS has it, since definitions are not read back.
+    fn column_type(&self, data_type: DataType, _is_compared: bool) -> String {
+        crate::sas::words::column_type(data_type)
+    }
+
+    fn hex_type(&self, digits: u32) -> String {
+        format!("char({digits})")
+    }
+
     fn bytewise(&self, sql: &str) -> String {
         sql.into()
     }
@@ -126,6 +135,10 @@ impl Expressions for Sas {
         bytes.into()
     }
 
+    fn checksum(&self, text: &str) -> String {
+        format!("checksum({text})")
+    }
+
     fn now(&self) -> String {
         "(datetime() - tzoneoff())".into()
     }
@@ -143,6 +156,14 @@ impl Expressions for Sas {
         }
     }
 
+    fn earliest_timestamp(&self) -> &'static str {
+        "1582-01-01 00:00:00"
+    }
+
+    fn day_of(&self, timestamp: &str) -> String {
+        format!("floor({timestamp} / 86400)")
+    }
+
     fn add_ticks(&self, value: &Value, ticks: i32) -> String {
         let (sign, count) = (if ticks < 0 { '-' } else { '+' }, ticks.abs());
         match value.data_type {
@@ -156,7 +177,12 @@ impl Expressions for Sas {
     }
 }
 
-impl Definitions for Sas {}
+impl Definitions for Sas {
+    /// `crate::sas` makes its own, which follow their columns.
+    fn uses_indexes(&self) -> bool {
+        false
+    }
+}
 
 impl Transactions for Sas {
     fn has_steps(&self) -> bool {

@@ -4,7 +4,7 @@ use vaultwright_model::{Algorithm, DataType};
 use vaultwright_plan::{Object, Table};
 
 use super::parts::{
-    backslashed, described_columns, if_then, is_plain, paragraph, rounds, truth_text,
+    backslashed, described_columns, finest, if_then, is_plain, paragraph, rounds, truth_text,
     utc_unless_offset, without_last_zeros, work_beside,
 };
 use super::{Definition, Definitions, Expressions, Parameter, Transaction, Transactions, Value};
@@ -58,6 +58,10 @@ impl Expressions for Snowflake {
         }
     }
 
+    fn staged_type(&self, data_type: DataType) -> String {
+        self.type_name(finest(data_type)).replace("(6)", "(9)")
+    }
+
     fn digest_type(&self, bytes: usize) -> String {
         format!("BINARY({bytes})")
     }
@@ -104,8 +108,12 @@ impl Expressions for Snowflake {
     }
 
     fn float_text(&self, sql: &str) -> String {
-        // A cast keeps too few digits to tell all floats apart.
-        format!("TO_CHAR({sql}, 'S0.0000000000000000EEEEE')")
+        // A cast keeps too few digits to tell all floats apart. A format prints NaN, which is the
+        // greatest of them, and both infinities alike.
+        format!(
+            "CASE WHEN ABS({sql}) < CAST('inf' AS FLOAT)\n  \
+             THEN TO_CHAR({sql}, 'S0.0000000000000000EEEEE') ELSE CAST({sql} AS VARCHAR) END"
+        )
     }
 
     fn matches(&self, text: &str, pattern: &str) -> String {
@@ -128,6 +136,10 @@ impl Expressions for Snowflake {
         format!("HEX_ENCODE({bytes})")
     }
 
+    fn checksum(&self, text: &str) -> String {
+        format!("MOD(HASH({text}), 4294967296)")
+    }
+
     fn now(&self) -> String {
         self.cast("SYSDATE()", DataType::Timestamp)
     }
@@ -140,6 +152,10 @@ impl Expressions for Snowflake {
             (_, None) => return local,
         };
         self.cast(&converted, DataType::Timestamp)
+    }
+
+    fn add_days(&self, date: &str, days: &str) -> String {
+        format!("DATEADD(day, {days}, {date})")
     }
 
     fn add_ticks(&self, value: &Value, ticks: i32) -> String {

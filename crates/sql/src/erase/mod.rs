@@ -76,6 +76,8 @@ impl<'a> Writer<'a> {
                 ));
             }
         }
+        let marts = self.refill_marts(|mart| plan.shows_personal_data(mart));
+        blocks.extend((!marts.0.is_empty()).then(|| ("The marts".to_owned(), marts)));
         blocks
     }
 
@@ -165,7 +167,14 @@ impl<'a> Writer<'a> {
         let noted =
             if is_seen_anew { None } else { shape.note_states(&mut block, shape, Some(keys)) };
         let personal = shape.contents().filter(|(stored, ..)| stored.erasure.is_some());
-        self.blank(&mut block, shape.table, personal.map(|(_, column, _)| column).collect(), keys);
+        let personal: Vec<Role> = personal.map(|(_, column, _)| column.role).collect();
+        for table in [shape.table].into_iter().chain(&satellite.repeats) {
+            let columns: Vec<&Column> =
+                personal.iter().filter_map(|it| table.column(*it)).collect();
+            if !columns.is_empty() {
+                self.blank(&mut block, table, columns, keys);
+            }
+        }
         if loses_members {
             shape.merge_members(&mut block, keys);
         }

@@ -1,10 +1,12 @@
 //! A load as steps, each with the steps that must come before it.
 
 mod batch;
+mod batches;
 mod follow;
 mod formula;
 mod latest;
 mod layout;
+mod lookups;
 mod parent;
 mod rejects;
 mod run;
@@ -14,13 +16,15 @@ mod stage;
 mod together;
 
 pub use batch::{Batch, free_of};
+pub use batches::FIRST_READ;
 pub use follow::keyed_rows;
-pub use layout::{StageLayout, key_part_columns, stored_parts};
+pub use layout::{StageLayout, key_part_columns, point, stored_parts};
 
 use rustc_hash::FxHashMap;
 use vaultwright_model::Id;
 use vaultwright_plan::{Origin, Parent, Satellite, StageIx};
 
+use crate::marts::Scope;
 use crate::script::Block;
 use crate::writer::Writer;
 use parent::ParentLoad;
@@ -65,6 +69,7 @@ impl<'a> Writer<'a> {
             builder.wave(&[query], &format!("_wave_{}", index + 2));
         }
         builder.empty_rows();
+        builder.marts();
         let mut last = Block::default();
         stages.iter().for_each(|stage| self.batch(*stage).note_batches(&mut last));
         builder.add("finish".into(), "Finish".into(), builder.loose_ends(), last);
@@ -104,7 +109,11 @@ impl<'a> Writer<'a> {
         let staging = stages.into_iter().map(|it| {
             (format!("Stage {}", plan.stages[it].full_name), self.batch(it).stage_step())
         });
-        staging.chain(blocks).collect()
+        let stored = self.stored_marts().filter(|mart| mart.id == id);
+        let refreshed = stored.map(|it| {
+            (format!("Refresh {}", it.table.object.name), self.mart(it).refresh(Scope::OfLoad))
+        });
+        staging.chain(blocks).chain(refreshed).collect()
     }
 
     fn load_satellite(&self, satellite: &'a Satellite) -> Block<'a> {
@@ -198,8 +207,11 @@ impl<'a> Builder<'_, 'a> {
     fn stage(&mut self, stages: &[StageIx], before: &[usize]) -> FxHashMap<StageIx, usize> {
         let (writer, plan) = (self.writer, self.writer.plan);
         let mut remembered = FxHashMap::default();
-        for (index, lookup) in
-            plan.lookups.iter().enumerate().filter(|(_, it)| stages.contains(&it.stage))
+        for (index, lookup) in plan
+            .lookups
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| stages.contains(&it.stage) && !writer.is_retry)
         {
             let (name, title) = (
                 format!("load_{}", writer.slug(&lookup.table)),
@@ -224,6 +236,30 @@ impl<'a> Builder<'_, 'a> {
             )
         };
         stages.iter().map(step).collect()
+    }
+
+    /// They wait for the whole vault, through one step, so that none lists every other.
+    fn marts(&mut self) {
+        let (writer, plan) = (self.writer, self.writer.plan);
+        if writer.stored_marts().next().is_none() {
+            return;
+        }
+        let calendar = plan.calendar.as_ref().map(|_| writer.set_calendar()).unwrap_or_default();
+        let start = self.add("marts".into(), "Start the marts".into(), self.loose_ends(), calendar);
+        let mut refreshed = FxHashMap::default();
+        for mart in writer.stored_marts() {
+            let dimensions =
+                plan.dated_dimensions(mart).into_iter().filter_map(|(_, it)| refreshed.get(&it.id));
+            let needs = dimensions.chain([&start]).copied().collect();
+            let (name, title) = (
+                format!("refresh_{}", writer.slug(&mart.table)),
+                format!("Refresh {}", mart.table.object.name),
+            );
+            refreshed.insert(
+                mart.id,
+                self.add(name, title, needs, writer.mart(mart).refresh(Scope::OfLoad)),
+            );
+        }
     }
 
     fn empty_rows(&mut self) {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use vaultwright_change::{Kept, KeptColumn, Retype};
-use vaultwright_model::{DataType, Name, Slot};
+use vaultwright_model::{DataType, Id, Name, Slot};
 use vaultwright_plan::{Column, ColumnType, Object, Role, Table};
 
 use super::Migration;
@@ -22,6 +22,8 @@ pub struct Structure<'a> {
     pub added: Vec<&'a Table>,
     pub moves: Vec<Move<'a>>,
     pub views: Views<'a>,
+    /// The new model's marts that are filled anew.
+    pub rebuilt_marts: FxHashSet<Id>,
     /// The old tables that have a column whose type changes.
     pub retyped: FxHashSet<Object>,
     /// Each old table that is kept, under the names that it and its columns then have.
@@ -82,13 +84,17 @@ impl<'a> Migration<'_, 'a> {
         let (old, new, tables) = (self.old.plan, self.new.plan, &self.difference.tables);
         let dialect = self.new.dialect;
         let views = new.satellites.iter().flat_map(|it| [&it.history, &it.current]);
-        let wanted = new.vault_tables().chain(views).map(|it| folded(&it.object)).collect();
+        let marts = || new.mart_objects().map(|(_, table)| table);
+        let wanted =
+            new.vault_tables().chain(views).chain(marts()).map(|it| folded(&it.object)).collect();
         let mut structure =
             Structure { wanted, guards: self.old.require_finished(), ..Structure::default() };
 
         let was_there: FxHashSet<Object> =
             old.objects().map(|(_, it)| folded(&it.object)).collect();
-        for table in new.vault_tables().filter(|it| !was_there.contains(&folded(&it.object))) {
+        for table in
+            new.vault_tables().chain(marts()).filter(|it| !was_there.contains(&folded(&it.object)))
+        {
             // A schema that is new has no list of columns to ask, on some platforms.
             if was_there.iter().any(|it| it.schema == table.object.schema) {
                 self.guard_leftover(&mut structure, &table.object, None);
@@ -113,8 +119,8 @@ impl<'a> Migration<'_, 'a> {
             } else {
                 object.name.clone()
             };
-            let table = dialect.object(&Object { name: name.clone(), ..object.clone() });
-            structure.drops.push(format!("DROP TABLE IF EXISTS {table}"));
+            let table = Object { name: name.clone(), ..object.clone() };
+            structure.drops.push(self.alter.drop_table(dialect, &table));
             renames.push((object, name));
         }
         renames.sort_by_key(|(object, _)| &object.schema);
@@ -127,11 +133,15 @@ impl<'a> Migration<'_, 'a> {
             }
         }
         structure.views = self.views(&structure);
+        self.marts(&mut structure);
         structure
     }
 
     /// An index is named after its table and columns, so one whose name changes is made anew.
     fn stale_indexes(&self) -> Vec<String> {
+        if !self.new.dialect.uses_indexes() {
+            return Vec::new();
+        }
         let [had, wanted] = [self.old, self.new].map(|writer: &Writer<'_>| {
             let script = writer.create_script();
             let names = script.split_whitespace().filter(|word| word.starts_with("ix_"));
@@ -234,13 +244,10 @@ impl<'a> Migration<'_, 'a> {
                 (dialect.quote(&column.new.name), writer.column_type(&column.new));
             statements.push(alter.widen(&table, &name, &column_type, is_required(&column.new)));
         }
-        for column in kept.added().chain(moved.iter().map(|it| &it.new)) {
-            statements.push(alter.add_column(
-                &table,
-                &dialect.quote(&column.name),
-                &writer.column_type(column),
-            ));
-        }
+        let added = kept.added().chain(moved.iter().map(|it| &it.new));
+        let added: Vec<_> =
+            added.map(|it| (dialect.quote(&it.name), writer.column_type(it))).collect();
+        statements.extend(alter.add_columns(&table, &added));
         if kept.columns.iter().any(|it| it.retype != Retype::Same) {
             structure.retyped.insert(object.clone());
         }

@@ -16,7 +16,7 @@ pub struct Views<'a> {
     pub audits: Vec<AuditView<'a>>,
 }
 
-fn has_same_shape(old: &Table, new: &Table) -> bool {
+pub(super) fn has_same_shape(old: &Table, new: &Table) -> bool {
     let shape = |table: &Table| {
         table.columns.iter().map(|it| (it.name.clone(), it.column_type)).collect::<Vec<_>>()
     };

@@ -151,6 +151,11 @@ impl Program<'_, '_> {
                         format!("do until ({is_last});\n  {read}\n  output;\nend;"),
                     ]
                 }
+                Over::Highest(of) => {
+                    let of = variable(&super::parse::name(of)?);
+                    let keep = format!("if {is_first} or {of} > {target} then {target} = {of};");
+                    vec![read, format!("retain {target};"), keep]
+                }
                 Over::Previous(of) | Over::Next(of) => {
                     let of = super::parse::name(of)?;
                     kind = sorted

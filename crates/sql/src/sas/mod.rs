@@ -4,11 +4,13 @@
 //! read back as a tree (`parse`, `bind`), and split (`select`) into joins for PROC SQL (`proc_sql`)
 //! and text for a DATA step (`data_step`). Each named step is a table in WORK.
 
+pub mod alter;
 mod bind;
 mod by_group;
 mod condition;
 mod data_step;
 mod limits;
+mod migration;
 mod parse;
 mod proc_sql;
 mod program;
@@ -16,17 +18,19 @@ mod select;
 mod statement;
 mod tree;
 mod update;
-mod words;
+pub mod words;
 
 use vaultwright_model::{Id, Target};
 use vaultwright_plan::Plan;
 
-use limits::refusals;
+pub use limits::refusals;
 use program::Program;
 use statement::UNLESS_FAILED;
 use tree::Unsupported;
 
+use crate::audit::AuditView;
 use crate::load::Step;
+use crate::migrate::{Migration, Structure};
 use crate::query::{Query, Steps, hanging};
 use crate::script::one_line;
 use crate::writer::{Slugs, Writer};
@@ -40,12 +44,28 @@ pub fn programs(plan: &Plan) -> Result<Vec<Script>, Vec<Refusal>> {
     if !refusals.is_empty() {
         return Err(refusals);
     }
-    files(&Writer::new(plan, Target::Sas)).map_err(|what| {
-        vec![Refusal {
-            subject: None,
-            message: format!("Vaultwright cannot write this for SAS: {what}."),
-        }]
-    })
+    files(&Writer::new(plan, Target::Sas))
+        .map_err(|what| vec![Refusal { subject: None, message: unwritten(&what) }])
+}
+
+/// `migrate.sas` and perhaps `drop.sas`, or all that stands in their way.
+pub fn migrate<'a>(
+    migration: &Migration<'_, 'a>,
+    structure: &Structure<'a>,
+) -> Result<Vec<Script>, Vec<String>> {
+    migration::programs(migration, structure).map_err(|what| vec![unwritten(&what)])
+}
+
+fn unwritten(what: &str) -> String {
+    format!("Vaultwright cannot write this for SAS: {what}.")
+}
+
+/// The steps that remove a load which did not finish.
+fn back_out(writer: &Writer<'_>) -> Written<String> {
+    let mut program = Program::new(writer);
+    program.block(&writer.version_guard())?;
+    program.back_out()?;
+    Ok(program.take())
 }
 
 /// As [`programs`], with the reasons in a README where there are none.
@@ -58,10 +78,7 @@ pub fn programs_or_reasons(plan: &Plan) -> Vec<Script> {
 
 fn files(writer: &Writer<'_>) -> Written<Vec<Script>> {
     let plan = writer.plan;
-    let mut back_out = Program::new(writer);
-    back_out.block(&writer.version_guard())?;
-    back_out.back_out()?;
-    let back_out = back_out.take();
+    let back_out = back_out(writer)?;
     let mut scripts =
         vec![Script { name: "README.md".into(), text: include_str!("README.md").into() }];
     let mut add = |name: &str,
@@ -108,6 +125,20 @@ fn files(writer: &Writer<'_>) -> Written<Vec<Script>> {
         "checks that SAS's digests are the page's. Every result must be ok.",
         false,
         &|program| program.report("dv_selftest", &program.writer.self_test()),
+    )?;
+    add(
+        "audit",
+        "creates a view of each source table's rows, rebuilt from the vault.",
+        true,
+        &|program| {
+            program.writer.audit_views().iter().try_for_each(|audit| program.audit_view(audit))
+        },
+    )?;
+    add(
+        "reconcile",
+        "lists in work.dv_reconcile what the staged rows have that the vault lacks.",
+        false,
+        &|program| program.report("dv_reconcile", &program.writer.reconcile_query()),
     )?;
     add("undo", "backs out the latest load that changed anything.", true, &|program| {
         program.block(&program.writer.undo_block())
@@ -214,7 +245,23 @@ impl<'a> Program<'_, 'a> {
             self.view(&satellite.history, &shape.history_view())?;
             self.view(&satellite.current, &shape.current_view())?;
         }
+        plan.owned_calendar()
+            .filter(|(id, _)| takes(*id))
+            .into_iter()
+            .for_each(|(_, table)| self.create_table(table, true));
+        for mart in plan.marts.iter().filter(|it| takes(it.id)) {
+            mart.stored_tables().for_each(|table| self.create_table(table, true));
+            if let Some(view) = mart.view() {
+                self.comment(&format!("The view {}.", view.object.name));
+                self.view(view, &writer.mart(mart).query(None))?;
+            }
+        }
         Ok(())
+    }
+
+    fn audit_view(&mut self, audit: &AuditView<'_>) -> Written {
+        self.comment(&audit.view.description);
+        self.view(&audit.view, &audit.query)
     }
 
     fn step(&mut self, step: &Step<'a>) -> Written {

@@ -20,6 +20,8 @@ pub struct Program<'w, 'a> {
     /// By the name that the load patterns use.
     known: FxHashMap<String, Rc<DataSet>>,
     views: FxHashSet<String>,
+    /// The rows of the views that the present statement has read.
+    pub read_views: FxHashMap<String, Rc<DataSet>>,
     /// The data sets that others made, whose variables may have any length, and whether this program
     /// has checked that their values fit.
     staged: FxHashMap<String, bool>,
@@ -51,9 +53,11 @@ impl<'w, 'a> Program<'w, 'a> {
                 .satellites
                 .iter()
                 .flat_map(|it| [&it.history, &it.current])
+                .chain(plan.marts.iter().filter_map(|mart| mart.view()))
                 .map(|it| member(&it.object))
                 .collect(),
             staged: plan.stages.iter().map(|stage| (member(&stage.staged.object), false)).collect(),
+            read_views: FxHashMap::default(),
             indexes: FxHashSet::default(),
             view_prefix: None,
             count: 0,
@@ -92,7 +96,11 @@ impl<'w, 'a> Program<'w, 'a> {
         let data_set = self.named(name)?;
         if self.views.contains(&data_set.name) && !self.makes_views() {
             // A subquery would run the view's DATA steps again for each row.
-            return self.store_simple("view", &[data_set.select()], &[]);
+            if !self.read_views.contains_key(name) {
+                let rows = self.store_simple("view", &[data_set.select()], &[])?;
+                self.read_views.insert(name.into(), rows);
+            }
+            return Ok(self.read_views[name].clone());
         }
         if self.staged.get(&data_set.name) == Some(&false) {
             self.staged.insert(data_set.name.clone(), true);
@@ -120,6 +128,7 @@ impl<'w, 'a> Program<'w, 'a> {
         if !step.lines.is_empty() {
             step.lines.insert(0, format!("set {};", data_set.name));
             self.data_step("_null_", &[], &[], &step);
+            self.line(super::statement::UNLESS_FAILED);
         }
     }
 
@@ -171,7 +180,7 @@ impl<'w, 'a> Program<'w, 'a> {
 
     /// A view that stands on a chain of SQL and DATA step views, one for each step.
     pub fn view(&mut self, view: &Table, query: &Query) -> Result<(), Unsupported> {
-        let stem = words::with_fingerprint(&format!("dv_{}", view.object.name), NAME_LENGTH - 3);
+        let stem = words::view_stem(&view.object);
         self.view_prefix = Some(format!("{}.{stem}", view.object.schema));
         let count = std::mem::take(&mut self.count);
         for (step, relation) in &query.steps {
@@ -181,10 +190,13 @@ impl<'w, 'a> Program<'w, 'a> {
         let Relation::Selects(selects) = &query.result else {
             return Err("a view that is no select".into());
         };
-        let select = self.bound(&selects[0].text())?;
-        let select = self.simplified("view", select)?;
+        let mut simple = Vec::new();
+        for select in selects {
+            let select = self.bound(&select.text())?;
+            simple.push(self.simplified("view", select)?);
+        }
         let formats: Vec<Option<String>> = view.columns.iter().map(words::format_of).collect();
-        self.create(&self.shaped(member(&view.object), view), &[select], &[], &formats)?;
+        self.create(&self.shaped(member(&view.object), view), &simple, &[], &formats)?;
         (self.view_prefix, self.count) = (None, count);
         Ok(())
     }

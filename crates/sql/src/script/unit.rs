@@ -1,12 +1,18 @@
 //! Makes a part of a script all or nothing, and one at a time: by a transaction or, where the
 //! platform has none that is large enough, by taking the vault and clearing up after a failure.
 
-use super::{Block, Text};
+use vaultwright_model::Slot;
+use vaultwright_plan::Role;
+
+use super::{Block, Statement, Text};
 use crate::dialect::{Lease, TURN, Transaction, paragraph};
 use crate::query::{exists, not_exists};
 
 const TAKEN: &str =
     "Another script is changing the vault. If none is, one was cut off: run abandon.sql.";
+
+/// The table, its two types, and the table and index for its long values.
+const LOCKS_PER_WORK_TABLE: usize = 5;
 
 pub struct Open {
     /// Where it starts in the script.
@@ -17,6 +23,23 @@ pub struct Open {
 impl<'a> Text<'_, 'a> {
     pub(super) fn open(&mut self, locks: bool) {
         self.open = Some(Open { at: self.out.len(), locks });
+    }
+
+    /// A table takes a lock, and so does each of its indexes. Rejects stand for their staged table too.
+    pub(super) fn count_locks(&mut self, statement: &Statement<'a>) {
+        use Statement::{Delete, Insert, Load};
+        let (Load { table, .. } | Insert { table, .. } | Delete { table, .. }) = statement else {
+            return;
+        };
+        let more = table.columns.iter().filter(|it| {
+            use Slot::{DrivingKey, EndDate, LookupKey, RejectDigest, RejectTarget};
+            matches!(
+                it.role,
+                Role::End(_)
+                    | Role::System(DrivingKey | EndDate | LookupKey | RejectDigest | RejectTarget)
+            )
+        });
+        self.locks.insert(&table.object, 2 + more.count());
     }
 
     pub fn commit(&mut self) {
@@ -30,12 +53,16 @@ impl<'a> Text<'_, 'a> {
         let (body, work) = (self.out.split_off(at), std::mem::take(&mut self.work_tables));
         let (table, turns) = self.lock_counter();
         let limit = dialect.tables_per_transaction();
-        let changed = work.len() + writer.plan.loaded_tables().count() + 2;
-        if limit.is_none_or(|most| changed <= most) {
+        let stored = || writer.plan.vault_tables().count() + writer.plan.mart_objects().count();
+        if limit.is_none_or(|most| work.len() + stored() <= most) {
             let mut lock = Vec::from_iter(locks.then(|| dialect.lock(&table, &turns)));
             if locks && limit.is_some() {
                 lock.push(dialect.guard(&exists(&table, &[format!("{turns} < 0")]), TAKEN));
             }
+            let needed = LOCKS_PER_WORK_TABLE * work.len()
+                + self.locks.drain().map(|it| it.1).sum::<usize>();
+            lock.extend(dialect.require_locks(needed));
+            lock.extend(dialect.make_room().filter(|_| needed > 0).map(String::from));
             self.out += &dialect.transaction(&Transaction { lock, body, work });
             return;
         }
@@ -49,13 +76,17 @@ impl<'a> Text<'_, 'a> {
         failed.block(&clear_up());
         let others = work.iter().filter(|it| failed.work_tables.iter().all(|own| own.0 != it.0));
         let left: Vec<_> = others.chain(&failed.work_tables).cloned().collect();
+        // After a failure the script clears up, which it cannot do in another version's tables.
+        let mut before = Text::bare(writer);
+        before.block(&if locks { writer.version_guard() } else { Block::default() });
         let claim = paragraph([
             format!("UPDATE {table} SET {turns} = {TURN} WHERE {turns} >= 0"),
             dialect.guard(&not_exists(&table, std::slice::from_ref(&is_ours)), TAKEN),
         ]);
         self.out += &dialect.lease(&Lease {
             claim: format!(
-                "\n-- No transaction covers this script, so it takes the vault for itself.{claim}"
+                "{}\n-- No transaction covers this script, so it takes the vault for itself.{claim}",
+                before.out
             ),
             body,
             on_failure: format!(

@@ -11,7 +11,7 @@ use vaultwright_model::{
     Preset, Satellite, Settings, Slot, Table, Target, file,
 };
 use vaultwright_plan::{self as plan, Role};
-use vaultwright_testbed::ENGINES;
+use vaultwright_testbed::engines;
 
 use crate::migration::{migrate, model};
 use crate::vault::Vault;
@@ -192,7 +192,9 @@ fn check(target: Target, mode: &str, feed: &str, seed: u64) {
         let old = Arc::clone(history.model());
         for _ in 0..10 {
             edit(&mut history, &mut rng);
-            if !Difference::between(&old, history.model()).refusals().is_empty() {
+            if vaultwright_sql::migrate(&Difference::between(&old, history.model()), target)
+                .is_err()
+            {
                 history.undo();
             }
         }
@@ -232,21 +234,21 @@ fn check(target: Target, mode: &str, feed: &str, seed: u64) {
 
 /// Each seed covers the four feeds, each in another mode.
 fn check_engine(engine: usize) {
-    let seeds = std::env::var("VAULTWRIGHT_SEEDS").map_or(1, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    let Some(&target) = engines().get(engine) else { return };
+    for seed in 0..crate::vault::seeds(1) {
         for (index, feed) in FEEDS.iter().enumerate() {
             let mode = MODES[(seed + index + engine) % MODES.len()];
-            check(ENGINES[engine], mode, feed, (8 * seed + 4 * engine + index) as u64);
+            check(target, mode, feed, (8 * seed + 4 * engine + index) as u64);
         }
     }
 }
 
 #[test]
-fn on_postgres() {
+fn on_the_first_engine() {
     check_engine(0);
 }
 
 #[test]
-fn on_duckdb() {
+fn on_the_second_engine() {
     check_engine(1);
 }

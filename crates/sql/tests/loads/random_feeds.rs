@@ -3,9 +3,10 @@
 
 use fastrand::Rng;
 use vaultwright_model::Target;
+use vaultwright_testbed::{EMULATED, engines};
 
 use crate::truth::{Feed, Pattern, Row, Truth, shown};
-use crate::vault::{Vault, engines};
+use crate::vault::Vault;
 
 const LOADS: u8 = 5;
 const KEYS: u8 = 30;
@@ -213,10 +214,15 @@ fn assert_same(got: Vec<String>, mut wanted: Vec<String>) {
 
 /// Each seed covers all four modes: two on each engine.
 fn check_feed(feed: Feed) {
-    let seeds = std::env::var("VAULTWRIGHT_SEEDS").map_or(1, |count| count.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in 0..crate::vault::seeds(1) {
         for (index, mode) in MODES.iter().enumerate() {
             let turn = seed + index + usize::from(feed.deletes || feed.full);
+            // An emulator is slow, so it takes one mode for each feed.
+            let own = usize::from(feed.ordered || feed.full)
+                + 2 * usize::from(feed.batched != feed.deletes);
+            if EMULATED.is_some() && index != (own + seed) % MODES.len() {
+                continue;
+            }
             check(feed, engines()[turn % engines().len()], mode, (4 * seed + index) as u64);
         }
     }

@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use vaultwright_model::{Target, file};
 use vaultwright_plan::Plan;
 use vaultwright_sql::Script;
-use vaultwright_testbed::{Database, EMULATED, ENGINES, generated};
+use vaultwright_testbed::{Database, EMULATED, engines, generated};
 
 /// A model's scripts, installed in an empty database.
 pub struct Vault {
@@ -12,16 +12,18 @@ pub struct Vault {
     scripts: HashMap<String, String>,
 }
 
-/// The real engines, or else the one that is emulated.
-pub fn engines() -> Vec<Target> {
-    EMULATED.map_or(ENGINES.into(), |target| vec![target])
-}
-
 /// Runs the test on each engine.
 pub fn on_each_engine(model: &str, test: impl Fn(&Vault)) {
     for target in engines() {
         println!("on {}", target.title());
         test(&Vault::new(target, model));
+    }
+}
+
+/// For a test of an engine's own conversions, settings or SQL, which an emulator cannot show.
+pub fn on_real_engines(model: &str, test: impl Fn(&Vault)) {
+    if EMULATED.is_none() {
+        on_each_engine(model, test);
     }
 }
 
@@ -35,17 +37,30 @@ pub fn in_each_mode(model: &str, test: impl Fn(&Vault)) {
     on_each_engine(&format!("settings: {settings}{model}"), test);
 }
 
+/// How many random histories to try: `VAULTWRIGHT_SEEDS`, else that many.
+pub fn seeds(usual: usize) -> usize {
+    std::env::var("VAULTWRIGHT_SEEDS").map_or(usual, |count| count.parse().unwrap())
+}
+
+fn scripts(plan: &Plan, target: Target) -> HashMap<String, String> {
+    let named = |Script { name, text }| {
+        let text = if name.ends_with(".sql") && *EMULATED == Some(target) {
+            generated(&text)
+        } else {
+            text
+        };
+        (name, text)
+    };
+    vaultwright_sql::generate(plan, target).into_iter().map(named).collect()
+}
+
 impl Vault {
     /// `model` is a model file without its first line.
     pub fn new(target: Target, model: &str) -> Self {
         let database = Database::new(target);
         let plan = Plan::of(&file::read(&format!("format: 1\n{model}")).unwrap());
         assert_eq!(plan.problems, []);
-        let scripts = vaultwright_sql::generate(&plan, database.target());
-        let text = |it: &Script| {
-            if it.name.ends_with(".sql") { generated(&it.text) } else { it.text.clone() }
-        };
-        let scripts = scripts.iter().map(|it| (it.name.clone(), text(it))).collect();
+        let scripts = scripts(&plan, target);
         let vault = Self { database, plan, scripts };
         vault.run(
             &["sources.sql", "create.sql", "create.sql"].map(|name| vault.script(name)).concat(),
@@ -55,8 +70,7 @@ impl Vault {
 
     /// Takes the scripts of a model that the vault was migrated to.
     pub fn adopt(&mut self, plan: Plan) {
-        let scripts = vaultwright_sql::generate(&plan, self.database.target());
-        self.scripts = scripts.into_iter().map(|it| (it.name, it.text)).collect();
+        self.scripts = scripts(&plan, self.database.target());
         self.plan = plan;
     }
 

@@ -43,6 +43,11 @@ pub fn refusals(plan: &Plan, platform: Target) -> Vec<Refusal> {
             (!settings.extra_columns.is_empty(), "is not given `extra_columns`"),
         ],
     );
+    for mart in &plan.marts {
+        let limit =
+            "has no macro that builds this as the model means it. Choose the other dbt export";
+        refuse(Some(mart.id), &mart.table.object.name, &[(true, limit)]);
+    }
     for stage in plan.stages.iter().filter(|stage| stage.is_used) {
         let used = (0..stage.columns.len()).filter(|it| stage.columns[*it].is_used);
         refuse(

@@ -6,9 +6,7 @@ mod limits;
 use vaultwright_model::{Algorithm, Model, SatelliteKind, Slot};
 use vaultwright_plan::{Column, Feed, Key, KeyIx, Parent, Part, Plan, Role, Satellite, Table};
 
-use super::jinja::{
-    Templates, is_in_business_schema, plan_in_any_schema, string, unquotable_names,
-};
+use super::jinja::{Templates, custom_schema, plan_in_any_schema, string, unquotable_names};
 use super::properties::{MODELS, Sources, model_entry};
 use super::{Flavour, Names, Project};
 use crate::Refusal;
@@ -228,8 +226,9 @@ impl<'w, 'a> Calls<'w, 'a> {
             ("source_model", stages),
         ]);
         let mut settings = vec![format!("alias={}", string(&table.object.name))];
-        settings
-            .extend(is_in_business_schema(&table.object).then(|| "schema='business_vault'".into()));
+        settings.extend(
+            custom_schema(&table.object).is_some().then(|| "schema='business_vault'".into()),
+        );
         settings.extend((!meta.is_empty()).then(|| format!("meta={{'{meta}': true}}")));
         let text =
             format!("{{{{ config({}) }}}}\n\n{}", settings.join(", "), call(name, &arguments));

@@ -113,15 +113,19 @@
 {% endmacro %}
 
 {% macro business_schema() %}
-  {{ return(schema_in_sql(business_schema_name())) }}
+  {{ return(schema_in_sql(other_schema_name('business'))) }}
+{% endmacro %}
+
+{% macro mart_schema() %}
+  {{ return(schema_in_sql(other_schema_name('marts'))) }}
 {% endmacro %}
 
 {% macro is_modelled_target() %}
   {{ return(target.schema | lower == modelled_schemas().vault | lower) }}
 {% endmacro %}
 
-{% macro business_schema_name() %}
-  {{ return(('' if is_modelled_target() else target.schema ~ '_') ~ modelled_schemas().business) }}
+{% macro other_schema_name(part) %}
+  {{ return(('' if is_modelled_target() else target.schema ~ '_') ~ modelled_schemas()[part]) }}
 {% endmacro %}
 
 {% macro schema_in_sql(name) %}
@@ -134,7 +138,9 @@
 
 {% macro generate_schema_name(custom_schema_name, node) %}
   {% if custom_schema_name == 'business_vault' %}
-    {{ return(business_schema_name()) }}
+    {{ return(other_schema_name('business')) }}
+  {% elif custom_schema_name == 'vault_marts' %}
+    {{ return(other_schema_name('marts')) }}
   {% endif %}
   {{ return(dbt.default__generate_schema_name(custom_schema_name, node)) }}
 {% endmacro %}

@@ -12,7 +12,10 @@ pub use procedures::procedure_scripts;
 use vaultwright_model::{Algorithm, DataType, windows_zone};
 use vaultwright_plan::{Object, Table};
 
-use super::parts::{assignments, merge, paragraph, rounds, without_last_zeros};
+use super::parts::{
+    assignments, finest, is_unseen, merge, paragraph, rounds, white_space, with_fallback,
+    without_last_zeros,
+};
 use super::{
     Definition, Definitions, Expressions, KeyKind, Parameter, Transaction, Transactions, Update,
     Value,
@@ -21,6 +24,7 @@ use crate::query::{Query, all_of, bracketed, hanging, wrapped};
 
 /// Compares by code, and makes a conversion to varchar give UTF-8.
 const COLLATE: &str = "COLLATE Latin1_General_100_BIN2_UTF8";
+const OWN_COLLATE: &str = "COLLATE DATABASE_DEFAULT";
 /// Leaves room for a load date in the 900 bytes of a clustered key.
 const KEY_TEXT: u32 = 400;
 const TO_THE_END: u32 = i32::MAX as u32;
@@ -36,8 +40,19 @@ fn bare_literal(text: &str) -> String {
 }
 
 /// A batch as a literal, for statements that must be alone in theirs.
-fn batch(text: &str) -> String {
-    format!("N'{}'", text.replace('\'', "''"))
+pub fn batch(text: &str) -> String {
+    // In a literal, a backslash would join its line to the next.
+    format!("N'{}'", text.replace('\'', "''").replace("\\\n", "\\ \n"))
+}
+
+/// An expression that has a COLLATE may not get a second, but may be joined to one that has.
+fn collated(sql: &str, collate: &str) -> String {
+    match sql.contains(collate) {
+        false => format!("{sql} {collate}"),
+        true if sql.trim_end_matches(')').ends_with(collate) && sql.starts_with('(') => sql.into(),
+        true if sql.ends_with(collate) => sql.into(),
+        true => format!("({sql} + (N'' {collate}))"),
+    }
 }
 
 fn hashbytes(algorithm: Algorithm, text: &str) -> String {
@@ -67,11 +82,21 @@ impl Expressions for SqlServer {
     }
 
     fn literal(&self, text: &str) -> String {
-        let quoted = format!("N'{}'", text.replace('\'', "''"));
-        let whole = (quoted.replace('\n', "' + NCHAR(10) + N'"))
-            .replace('\r', "' + NCHAR(13) + N'")
-            .replace("$(", "$' + N'(");
-        if whole == quoted { whole } else { format!("(CAST(N'' AS nvarchar(max)) + {whole})") }
+        let letters: Vec<char> = text.chars().collect();
+        // sqlcmd would read `$(` as a variable.
+        let is_joined =
+            |a: &char, b: &char| !is_unseen(*a) && !is_unseen(*b) && (*a, *b) != ('$', '(');
+        let piece = |piece: &[char]| match piece {
+            [only] if is_unseen(*only) => format!("NCHAR({})", u32::from(*only)),
+            _ => format!("N'{}'", String::from_iter(piece).replace('\'', "''")),
+        };
+        let pieces: Vec<String> = letters.chunk_by(is_joined).map(piece).collect();
+        match &pieces[..] {
+            [] => "N''".into(),
+            [only] => only.clone(),
+            _ if text.len() <= 4000 => format!("({})", pieces.join(" + ")),
+            _ => format!("(CAST(N'' AS nvarchar(max)) + {})", pieces.join(" + ")),
+        }
     }
 
     fn boolean(&self, value: bool) -> &'static str {
@@ -97,6 +122,10 @@ impl Expressions for SqlServer {
         }
     }
 
+    fn staged_type(&self, data_type: DataType) -> String {
+        self.type_name(finest(data_type)).replace("(6)", "(7)")
+    }
+
     fn digest_type(&self, bytes: usize) -> String {
         format!("binary({bytes})")
     }
@@ -106,18 +135,18 @@ impl Expressions for SqlServer {
             DataType::Text(length) if is_compared => {
                 format!("nvarchar({}) {COLLATE}", length.unwrap_or(KEY_TEXT).min(KEY_TEXT))
             }
+            DataType::Binary if is_compared => format!("varbinary({KEY_TEXT})"),
             DataType::Text(_) | DataType::Json => self.bytewise(&self.type_name(data_type)),
             _ => self.type_name(data_type),
         }
     }
 
     fn bytewise(&self, sql: &str) -> String {
-        let has_it = sql.trim_end_matches(')').ends_with(COLLATE) && sql.starts_with('(');
-        if has_it || sql.ends_with(COLLATE) { sql.into() } else { format!("{sql} {COLLATE}") }
+        collated(sql, COLLATE)
     }
 
     fn exact_text(&self, sql: &str) -> String {
-        self.read_as(sql, DataType::TEXT)
+        self.cast(sql, DataType::TEXT)
     }
 
     fn read_as(&self, sql: &str, data_type: DataType) -> String {
@@ -150,7 +179,9 @@ impl Expressions for SqlServer {
                 without_last_zeros(self, &format!("CAST({sql} AS nvarchar(41))"))
             }
             DataType::Float => self.float_text(sql),
-            DataType::Boolean => format!("CASE {sql} WHEN 1 THEN N'1' WHEN 0 THEN N'0' END"),
+            DataType::Boolean => {
+                format!("CAST(CASE {sql} WHEN 1 THEN N'1' WHEN 0 THEN N'0' END AS nvarchar(2))")
+            }
             DataType::Date => format!("CONVERT(nvarchar(10), {sql}, 23)"),
             DataType::Time => format!("CONVERT(nvarchar(15), {sql}, 121)"),
             DataType::Timestamp => format!("CONVERT(nvarchar(26), {sql}, 121)"),
@@ -175,13 +206,21 @@ impl Expressions for SqlServer {
         format!("TRIM({text})")
     }
 
+    fn trim_white_space(&self, text: &str) -> String {
+        format!("TRIM({} FROM {text})", self.literal(&white_space()))
+    }
+
+    fn in_code_page(&self, text: &str) -> String {
+        let text = text.strip_suffix(COLLATE).unwrap_or(text).trim_end();
+        self.cast(&format!("CAST({text} {OWN_COLLATE} AS varchar(max))"), DataType::TEXT)
+    }
+
     fn trim_end(&self, text: &str, characters: &str) -> String {
         // RTRIM takes characters only from 2022. The # shields the start from TRIM.
         format!("STUFF(TRIM({} FROM N'#' + {text}), 1, 1, N'')", self.literal(characters))
     }
 
     fn upper_ascii(&self, text: &str) -> String {
-        let text = self.bytewise(&format!("({text})"));
         format!("TRANSLATE({text}, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ')")
     }
 
@@ -222,7 +261,7 @@ impl Expressions for SqlServer {
     fn characters(&self, text: &str, start: u32, length: Option<u32>) -> String {
         // Only such a collation keeps a surrogate pair together.
         let text = format!("CAST({text} AS nvarchar(max)) COLLATE Latin1_General_100_CS_AS_SC");
-        self.bytewise(&self.substring(&text, start, length))
+        format!("{} {COLLATE}", self.substring(&text, start, length))
     }
 
     fn has_regex(&self) -> bool {
@@ -236,6 +275,11 @@ impl Expressions for SqlServer {
     fn join_sorted(&self, text: &str, separator: &str) -> String {
         let (long, separator) = (self.cast(text, DataType::TEXT), self.literal(separator));
         format!("STRING_AGG({long}, {separator}) WITHIN GROUP (ORDER BY {text} ASC)")
+    }
+
+    fn or_else(&self, value: &str, fallback: &str) -> String {
+        // COALESCE is a CASE, which would work the value out twice.
+        with_fallback("ISNULL", value, fallback)
     }
 
     fn same(&self, left: &str, right: &str) -> String {
@@ -255,8 +299,20 @@ impl Expressions for SqlServer {
         hashbytes(algorithm, &self.cast(text, DataType::TEXT))
     }
 
+    fn digest_of_code_page(&self, algorithm: Algorithm, text: &str) -> String {
+        let text = collated(&format!("({text})"), OWN_COLLATE);
+        hashbytes(algorithm, &format!("CAST({text} AS varchar(max))"))
+    }
+
     fn hex(&self, bytes: &str) -> String {
-        self.bytewise(&format!("CONVERT(nvarchar(64), {bytes}, 2)"))
+        format!("CONVERT(nvarchar(64), {bytes}, 2) {COLLATE}")
+    }
+
+    fn checksum(&self, text: &str) -> String {
+        format!(
+            "CAST(CAST(HASHBYTES('MD5', {}) AS binary(4)) AS bigint)",
+            self.cast(text, DataType::TEXT)
+        )
     }
 
     fn now(&self) -> String {
@@ -273,6 +329,10 @@ impl Expressions for SqlServer {
             }
             (_, None) => local,
         }
+    }
+
+    fn add_days(&self, date: &str, days: &str) -> String {
+        format!("DATEADD(day, {days}, {date})")
     }
 
     fn add_ticks(&self, value: &Value, ticks: i32) -> String {

@@ -5,7 +5,7 @@ CREATE SCHEMA IF NOT EXISTS vault;
 
 -- ==== The log ====
 
-CREATE TABLE IF NOT EXISTS vault.load_log (
+CREATE TABLE IF NOT EXISTS `vault.load_log` (
   load_no INT64 NOT NULL,
   load_dts DATETIME NOT NULL,
   load_id STRING,
@@ -16,29 +16,29 @@ CREATE TABLE IF NOT EXISTS vault.load_log (
 )
 OPTIONS (description = 'What each load added to each table, and set aside');
 
-CREATE TABLE IF NOT EXISTS vault.dv_lock (
+CREATE TABLE IF NOT EXISTS `vault.dv_lock` (
   dv_turns INT64,
   dv_model STRING,
   dv_settled INT64
 );
 
 -- A new vault records its model.
-INSERT INTO vault.dv_lock (dv_turns, dv_model, dv_settled)
-SELECT 0 AS dv_turns, 'b3ba630c668a6485' AS dv_model, 0 AS dv_settled
+INSERT INTO `vault.dv_lock` (dv_turns, dv_model, dv_settled)
+SELECT 0 AS dv_turns, '8ea1053fa986121b' AS dv_model, 0 AS dv_settled
 FROM UNNEST([1])
-WHERE NOT EXISTS (SELECT 1 FROM vault.dv_lock);
+WHERE NOT EXISTS (SELECT 1 FROM `vault.dv_lock`);
 
 BEGIN
 
 BEGIN TRANSACTION;
-UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
-IF EXISTS (SELECT 1 FROM vault.dv_lock WHERE dv_turns < 0) THEN
+UPDATE `vault.dv_lock` SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
+IF EXISTS (SELECT 1 FROM `vault.dv_lock` WHERE dv_turns < 0) THEN
   RAISE USING MESSAGE = 'Another script is changing the vault. If none is, one was cut off: run abandon.sql.';
 END IF;
 
 -- Stop if the vault was built from another version of the model.
-IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485') THEN
-  RAISE USING MESSAGE = 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
+IF NOT EXISTS (SELECT 1 FROM `vault.dv_lock` v WHERE v.dv_model = '8ea1053fa986121b') THEN
+  RAISE USING MESSAGE = 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
 END IF;
 
 COMMIT TRANSACTION;
@@ -50,7 +50,7 @@ END;
 
 -- ==== hub_customer ====
 
-CREATE TABLE IF NOT EXISTS vault.hub_customer (
+CREATE TABLE IF NOT EXISTS `vault.hub_customer` (
   hk_customer STRING(64) NOT NULL,
   customer_no STRING,
   load_dts DATETIME NOT NULL,
@@ -60,7 +60,7 @@ CREATE TABLE IF NOT EXISTS vault.hub_customer (
 CLUSTER BY hk_customer
 OPTIONS (description = 'A company that buys from us.');
 
-INSERT INTO vault.hub_customer (hk_customer, load_dts, record_source)
+INSERT INTO `vault.hub_customer` (hk_customer, load_dts, record_source)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_customer,
   CAST('1900-01-01 00:00:00' AS DATETIME) AS load_dts,
@@ -68,11 +68,11 @@ SELECT
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.hub_customer t
+  FROM `vault.hub_customer` t
   WHERE t.hk_customer = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
-CREATE TABLE IF NOT EXISTS vault.dv_early_hub_customer (
+CREATE TABLE IF NOT EXISTS `vault.dv_early_hub_customer` (
   dv_key STRING(64) NOT NULL,
   dv_delivered BOOL,
   load_dts DATETIME NOT NULL,
@@ -83,7 +83,7 @@ CLUSTER BY dv_key;
 
 -- ==== hub_order ====
 
-CREATE TABLE IF NOT EXISTS vault.hub_order (
+CREATE TABLE IF NOT EXISTS `vault.hub_order` (
   hk_order STRING(64) NOT NULL,
   order_no STRING,
   load_dts DATETIME NOT NULL,
@@ -92,7 +92,7 @@ CREATE TABLE IF NOT EXISTS vault.hub_order (
 )
 CLUSTER BY hk_order;
 
-INSERT INTO vault.hub_order (hk_order, load_dts, record_source)
+INSERT INTO `vault.hub_order` (hk_order, load_dts, record_source)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_order,
   CAST('1900-01-01 00:00:00' AS DATETIME) AS load_dts,
@@ -100,11 +100,11 @@ SELECT
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.hub_order t
+  FROM `vault.hub_order` t
   WHERE t.hk_order = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
-CREATE TABLE IF NOT EXISTS vault.dv_early_hub_order (
+CREATE TABLE IF NOT EXISTS `vault.dv_early_hub_order` (
   dv_key STRING(64) NOT NULL,
   dv_delivered BOOL,
   load_dts DATETIME NOT NULL,
@@ -115,7 +115,7 @@ CLUSTER BY dv_key;
 
 -- ==== hub_product ====
 
-CREATE TABLE IF NOT EXISTS vault.hub_product (
+CREATE TABLE IF NOT EXISTS `vault.hub_product` (
   hk_product STRING(64) NOT NULL,
   sku STRING,
   load_dts DATETIME NOT NULL,
@@ -124,7 +124,7 @@ CREATE TABLE IF NOT EXISTS vault.hub_product (
 )
 CLUSTER BY hk_product;
 
-INSERT INTO vault.hub_product (hk_product, load_dts, record_source)
+INSERT INTO `vault.hub_product` (hk_product, load_dts, record_source)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_product,
   CAST('1900-01-01 00:00:00' AS DATETIME) AS load_dts,
@@ -132,11 +132,11 @@ SELECT
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.hub_product t
+  FROM `vault.hub_product` t
   WHERE t.hk_product = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
-CREATE TABLE IF NOT EXISTS vault.dv_early_hub_product (
+CREATE TABLE IF NOT EXISTS `vault.dv_early_hub_product` (
   dv_key STRING(64) NOT NULL,
   dv_delivered BOOL,
   load_dts DATETIME NOT NULL,
@@ -147,7 +147,7 @@ CLUSTER BY dv_key;
 
 -- ==== link_purchase ====
 
-CREATE TABLE IF NOT EXISTS vault.link_purchase (
+CREATE TABLE IF NOT EXISTS `vault.link_purchase` (
   hk_purchase STRING(64) NOT NULL,
   hk_order STRING(64) NOT NULL,
   hk_customer STRING(64) NOT NULL,
@@ -158,7 +158,7 @@ CREATE TABLE IF NOT EXISTS vault.link_purchase (
 CLUSTER BY hk_purchase
 OPTIONS (description = 'Who placed an order. An order has one customer at a time.');
 
-INSERT INTO vault.link_purchase (hk_purchase, hk_order, hk_customer, load_dts, record_source)
+INSERT INTO `vault.link_purchase` (hk_purchase, hk_order, hk_customer, load_dts, record_source)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_purchase,
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_order,
@@ -168,13 +168,13 @@ SELECT
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.link_purchase t
+  FROM `vault.link_purchase` t
   WHERE t.hk_purchase = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
 -- ==== link_order_line ====
 
-CREATE TABLE IF NOT EXISTS vault.link_order_line (
+CREATE TABLE IF NOT EXISTS `vault.link_order_line` (
   hk_order_line STRING(64) NOT NULL,
   hk_order STRING(64) NOT NULL,
   hk_product STRING(64) NOT NULL,
@@ -184,7 +184,7 @@ CREATE TABLE IF NOT EXISTS vault.link_order_line (
 )
 CLUSTER BY hk_order_line;
 
-INSERT INTO vault.link_order_line (hk_order_line, hk_order, hk_product, load_dts, record_source)
+INSERT INTO `vault.link_order_line` (hk_order_line, hk_order, hk_product, load_dts, record_source)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_order_line,
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_order,
@@ -194,13 +194,13 @@ SELECT
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.link_order_line t
+  FROM `vault.link_order_line` t
   WHERE t.hk_order_line = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
 -- ==== sat_customer_profile ====
 
-CREATE TABLE IF NOT EXISTS vault.sat_customer_profile (
+CREATE TABLE IF NOT EXISTS `vault.sat_customer_profile` (
   hk_customer STRING(64) NOT NULL,
   load_dts DATETIME NOT NULL,
   record_source STRING NOT NULL,
@@ -214,7 +214,7 @@ CREATE TABLE IF NOT EXISTS vault.sat_customer_profile (
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY hk_customer;
 
-INSERT INTO vault.sat_customer_profile (hk_customer, load_dts, record_source, hashdiff, dv_is_active)
+INSERT INTO `vault.sat_customer_profile` (hk_customer, load_dts, record_source, hashdiff, dv_is_active)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_customer,
   CAST('1900-01-01 00:00:00' AS DATETIME) AS load_dts,
@@ -224,11 +224,11 @@ SELECT
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.sat_customer_profile t
+  FROM `vault.sat_customer_profile` t
   WHERE t.hk_customer = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
-CREATE OR REPLACE VIEW vault.sat_customer_profile_history AS
+CREATE OR REPLACE VIEW `vault.sat_customer_profile_history` AS
 WITH stored AS (
   SELECT
     t.hk_customer AS dv_key,
@@ -237,7 +237,7 @@ WITH stored AS (
     t.city,
     t.tier,
     t.dv_is_active AS dv_active
-  FROM vault.sat_customer_profile t
+  FROM `vault.sat_customer_profile` t
   WHERE t.hk_customer <> '0000000000000000000000000000000000000000000000000000000000000000'
 ),
 versions AS (
@@ -263,7 +263,7 @@ SELECT
   v.dv_next AS dv_valid_to
 FROM versions v;
 
-CREATE OR REPLACE VIEW vault.sat_customer_profile_current AS
+CREATE OR REPLACE VIEW `vault.sat_customer_profile_current` AS
 SELECT
   h.hk_customer,
   h.company,
@@ -273,12 +273,12 @@ SELECT
   h.dv_is_active,
   h.dv_valid_from,
   h.dv_valid_to
-FROM vault.sat_customer_profile_history h
+FROM `vault.sat_customer_profile_history` h
 WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
 
 -- ==== sat_order_details ====
 
-CREATE TABLE IF NOT EXISTS vault.sat_order_details (
+CREATE TABLE IF NOT EXISTS `vault.sat_order_details` (
   hk_order STRING(64) NOT NULL,
   load_dts DATETIME NOT NULL,
   record_source STRING NOT NULL,
@@ -291,21 +291,22 @@ CREATE TABLE IF NOT EXISTS vault.sat_order_details (
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY hk_order;
 
-INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_is_active)
+INSERT INTO `vault.sat_order_details` (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_order,
   CAST('1900-01-01 00:00:00' AS DATETIME) AS load_dts,
   'SYSTEM' AS record_source,
   '0000000000000000000000000000000000000000000000000000000000000000' AS hashdiff,
+  CAST('1900-01-01 00:00:00' AS DATETIME) AS dv_order_changed_at,
   TRUE AS dv_is_active
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.sat_order_details t
+  FROM `vault.sat_order_details` t
   WHERE t.hk_order = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
-CREATE TABLE IF NOT EXISTS vault.dv_seen_sat_order_details (
+CREATE TABLE IF NOT EXISTS `vault.dv_seen_sat_order_details` (
   hk_order STRING(64) NOT NULL,
   load_dts DATETIME NOT NULL,
   dv_order_changed_at DATETIME,
@@ -314,7 +315,7 @@ CREATE TABLE IF NOT EXISTS vault.dv_seen_sat_order_details (
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY hk_order;
 
-CREATE OR REPLACE VIEW vault.sat_order_details_history AS
+CREATE OR REPLACE VIEW `vault.sat_order_details_history` AS
 WITH stored AS (
   SELECT
     t.hk_order AS dv_key,
@@ -324,7 +325,7 @@ WITH stored AS (
     t.total,
     t.dv_is_active AS dv_active,
     t.hashdiff AS dv_state
-  FROM vault.sat_order_details t
+  FROM `vault.sat_order_details` t
   WHERE t.hk_order <> '0000000000000000000000000000000000000000000000000000000000000000'
 ),
 standing AS (
@@ -372,7 +373,7 @@ SELECT
   v.dv_next AS dv_valid_to
 FROM versions v;
 
-CREATE OR REPLACE VIEW vault.sat_order_details_current AS
+CREATE OR REPLACE VIEW `vault.sat_order_details_current` AS
 SELECT
   h.hk_order,
   h.status,
@@ -381,12 +382,12 @@ SELECT
   h.dv_is_active,
   h.dv_valid_from,
   h.dv_valid_to
-FROM vault.sat_order_details_history h
+FROM `vault.sat_order_details_history` h
 WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
 
 -- ==== sat_product_details ====
 
-CREATE TABLE IF NOT EXISTS vault.sat_product_details (
+CREATE TABLE IF NOT EXISTS `vault.sat_product_details` (
   hk_product STRING(64) NOT NULL,
   load_dts DATETIME NOT NULL,
   record_source STRING NOT NULL,
@@ -399,7 +400,7 @@ CREATE TABLE IF NOT EXISTS vault.sat_product_details (
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY hk_product;
 
-INSERT INTO vault.sat_product_details (hk_product, load_dts, record_source, hashdiff, dv_is_active)
+INSERT INTO `vault.sat_product_details` (hk_product, load_dts, record_source, hashdiff, dv_is_active)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_product,
   CAST('1900-01-01 00:00:00' AS DATETIME) AS load_dts,
@@ -409,11 +410,11 @@ SELECT
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.sat_product_details t
+  FROM `vault.sat_product_details` t
   WHERE t.hk_product = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
-CREATE OR REPLACE VIEW vault.sat_product_details_history AS
+CREATE OR REPLACE VIEW `vault.sat_product_details_history` AS
 WITH stored AS (
   SELECT
     t.hk_product AS dv_key,
@@ -421,7 +422,7 @@ WITH stored AS (
     t.title,
     t.list_price,
     t.dv_is_active AS dv_active
-  FROM vault.sat_product_details t
+  FROM `vault.sat_product_details` t
   WHERE t.hk_product <> '0000000000000000000000000000000000000000000000000000000000000000'
 ),
 versions AS (
@@ -445,7 +446,7 @@ SELECT
   v.dv_next AS dv_valid_to
 FROM versions v;
 
-CREATE OR REPLACE VIEW vault.sat_product_details_current AS
+CREATE OR REPLACE VIEW `vault.sat_product_details_current` AS
 SELECT
   h.hk_product,
   h.title,
@@ -454,12 +455,12 @@ SELECT
   h.dv_is_active,
   h.dv_valid_from,
   h.dv_valid_to
-FROM vault.sat_product_details_history h
+FROM `vault.sat_product_details_history` h
 WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
 
 -- ==== sat_purchase_period ====
 
-CREATE TABLE IF NOT EXISTS vault.sat_purchase_period (
+CREATE TABLE IF NOT EXISTS `vault.sat_purchase_period` (
   hk_purchase STRING(64) NOT NULL,
   load_dts DATETIME NOT NULL,
   record_source STRING NOT NULL,
@@ -470,20 +471,21 @@ CREATE TABLE IF NOT EXISTS vault.sat_purchase_period (
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY hk_purchase;
 
-INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_is_active)
+INSERT INTO `vault.sat_purchase_period` (hk_purchase, load_dts, record_source, dv_order_changed_at, dv_is_active)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_purchase,
   CAST('1900-01-01 00:00:00' AS DATETIME) AS load_dts,
   'SYSTEM' AS record_source,
+  CAST('1900-01-01 00:00:00' AS DATETIME) AS dv_order_changed_at,
   TRUE AS dv_is_active
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.sat_purchase_period t
+  FROM `vault.sat_purchase_period` t
   WHERE t.hk_purchase = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
-CREATE TABLE IF NOT EXISTS vault.dv_seen_sat_purchase_period (
+CREATE TABLE IF NOT EXISTS `vault.dv_seen_sat_purchase_period` (
   load_dts DATETIME NOT NULL,
   dv_driving_key STRING(64),
   dv_order_changed_at DATETIME,
@@ -492,7 +494,7 @@ CREATE TABLE IF NOT EXISTS vault.dv_seen_sat_purchase_period (
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY dv_driving_key;
 
-CREATE OR REPLACE VIEW vault.sat_purchase_period_history AS
+CREATE OR REPLACE VIEW `vault.sat_purchase_period_history` AS
 WITH stored AS (
   SELECT
     t.hk_purchase AS dv_key,
@@ -500,7 +502,7 @@ WITH stored AS (
     t.load_dts AS dv_loaded,
     t.dv_is_active AS dv_active,
     CASE WHEN t.dv_is_active = TRUE THEN '0000000000000000000000000000000000000000000000000000000000000000' END AS dv_state
-  FROM vault.sat_purchase_period t
+  FROM `vault.sat_purchase_period` t
   WHERE t.hk_purchase <> '0000000000000000000000000000000000000000000000000000000000000000'
 ),
 standing AS (
@@ -542,14 +544,14 @@ SELECT
   v.dv_next AS dv_valid_to
 FROM versions v;
 
-CREATE OR REPLACE VIEW vault.sat_purchase_period_current AS
+CREATE OR REPLACE VIEW `vault.sat_purchase_period_current` AS
 SELECT h.hk_purchase, h.dv_version, h.dv_is_active, h.dv_valid_from, h.dv_valid_to
-FROM vault.sat_purchase_period_history h
+FROM `vault.sat_purchase_period_history` h
 WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
 
 -- ==== sat_line_amounts ====
 
-CREATE TABLE IF NOT EXISTS vault.sat_line_amounts (
+CREATE TABLE IF NOT EXISTS `vault.sat_line_amounts` (
   hk_order_line STRING(64) NOT NULL,
   load_dts DATETIME NOT NULL,
   record_source STRING NOT NULL,
@@ -561,7 +563,7 @@ CREATE TABLE IF NOT EXISTS vault.sat_line_amounts (
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY hk_order_line;
 
-INSERT INTO vault.sat_line_amounts (hk_order_line, load_dts, record_source, hashdiff)
+INSERT INTO `vault.sat_line_amounts` (hk_order_line, load_dts, record_source, hashdiff)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_order_line,
   CAST('1900-01-01 00:00:00' AS DATETIME) AS load_dts,
@@ -570,14 +572,14 @@ SELECT
 FROM UNNEST([1])
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.sat_line_amounts t
+  FROM `vault.sat_line_amounts` t
   WHERE t.hk_order_line = '0000000000000000000000000000000000000000000000000000000000000000'
 );
 
-CREATE OR REPLACE VIEW vault.sat_line_amounts_history AS
+CREATE OR REPLACE VIEW `vault.sat_line_amounts_history` AS
 WITH stored AS (
   SELECT t.hk_order_line AS dv_key, t.load_dts AS dv_loaded, t.quantity, t.unit_price
-  FROM vault.sat_line_amounts t
+  FROM `vault.sat_line_amounts` t
   WHERE t.hk_order_line <> '0000000000000000000000000000000000000000000000000000000000000000'
 ),
 versions AS (
@@ -600,7 +602,7 @@ SELECT
   v.dv_next AS dv_valid_to
 FROM versions v;
 
-CREATE OR REPLACE VIEW vault.sat_line_amounts_current AS
+CREATE OR REPLACE VIEW `vault.sat_line_amounts_current` AS
 SELECT
   h.hk_order_line,
   h.quantity,
@@ -609,12 +611,12 @@ SELECT
   h.dv_is_active,
   h.dv_valid_from,
   h.dv_valid_to
-FROM vault.sat_line_amounts_history h
+FROM `vault.sat_line_amounts_history` h
 WHERE h.dv_valid_to IS NULL AND h.dv_is_active = TRUE;
 
 -- ==== reject_crm_customers ====
 
-CREATE TABLE IF NOT EXISTS vault.reject_crm_customers (
+CREATE TABLE IF NOT EXISTS `vault.reject_crm_customers` (
   customer_no STRING,
   company STRING,
   city STRING,
@@ -623,12 +625,13 @@ CREATE TABLE IF NOT EXISTS vault.reject_crm_customers (
   dv_reason STRING NOT NULL,
   load_dts DATETIME NOT NULL,
   dv_row STRING(64) NOT NULL,
-  dv_retried BOOL
+  dv_retried BOOL,
+  dv_retry_no INT64
 );
 
 -- ==== reject_shop_products ====
 
-CREATE TABLE IF NOT EXISTS vault.reject_shop_products (
+CREATE TABLE IF NOT EXISTS `vault.reject_shop_products` (
   sku STRING,
   title STRING,
   list_price NUMERIC(12,2),
@@ -636,12 +639,13 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_products (
   dv_reason STRING NOT NULL,
   load_dts DATETIME NOT NULL,
   dv_row STRING(64) NOT NULL,
-  dv_retried BOOL
+  dv_retried BOOL,
+  dv_retry_no INT64
 );
 
 -- ==== reject_shop_orders ====
 
-CREATE TABLE IF NOT EXISTS vault.reject_shop_orders (
+CREATE TABLE IF NOT EXISTS `vault.reject_shop_orders` (
   order_no STRING,
   customer_no STRING,
   status STRING,
@@ -652,12 +656,13 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_orders (
   dv_reason STRING NOT NULL,
   load_dts DATETIME NOT NULL,
   dv_row STRING(64) NOT NULL,
-  dv_retried BOOL
+  dv_retried BOOL,
+  dv_retry_no INT64
 );
 
 -- ==== reject_shop_order_lines ====
 
-CREATE TABLE IF NOT EXISTS vault.reject_shop_order_lines (
+CREATE TABLE IF NOT EXISTS `vault.reject_shop_order_lines` (
   order_no STRING,
   sku STRING,
   quantity INT64,
@@ -666,5 +671,6 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_order_lines (
   dv_reason STRING NOT NULL,
   load_dts DATETIME NOT NULL,
   dv_row STRING(64) NOT NULL,
-  dv_retried BOOL
+  dv_retried BOOL,
+  dv_retry_no INT64
 );

@@ -8,19 +8,19 @@ CREATE TEMP TABLE IF NOT EXISTS vaultwright_allow_mass_delete (value STRING);
 BEGIN
 
 BEGIN TRANSACTION;
-UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
-IF EXISTS (SELECT 1 FROM vault.dv_lock WHERE dv_turns < 0) THEN
+UPDATE `vault.dv_lock` SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
+IF EXISTS (SELECT 1 FROM `vault.dv_lock` WHERE dv_turns < 0) THEN
   RAISE USING MESSAGE = 'Another script is changing the vault. If none is, one was cut off: run abandon.sql.';
 END IF;
 
 -- Stop if the vault was built from another version of the model.
-IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485') THEN
-  RAISE USING MESSAGE = 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
+IF NOT EXISTS (SELECT 1 FROM `vault.dv_lock` v WHERE v.dv_model = '8ea1053fa986121b') THEN
+  RAISE USING MESSAGE = 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
 END IF;
 
 -- ==== Start ====
 
-IF EXISTS (SELECT 1 FROM vault.load_log l WHERE l.target = '(unfinished)') THEN
+IF EXISTS (SELECT 1 FROM `vault.load_log` l WHERE l.target = '(unfinished)') THEN
   RAISE USING MESSAGE = 'A load has started and not finished. If it is not running, run abandon.sql.';
 END IF;
 
@@ -32,7 +32,7 @@ WITH so_far AS (
     MAX(CASE WHEN l.backed_out_dts IS NULL THEN l.load_dts END) AS last_dts,
     CURRENT_DATETIME('UTC') AS clock,
     (SELECT NULLIF(MAX(value), '') FROM vaultwright_load_date) AS passed
-  FROM vault.load_log l
+  FROM `vault.load_log` l
 )
 SELECT
   b.last_no + 1 AS load_no,
@@ -51,7 +51,7 @@ IF EXISTS (SELECT 1 FROM dv_run WHERE load_dts <= COALESCE(last_dts, CAST('1900-
   RAISE USING MESSAGE = 'The load date that was passed in must be later than the last load\'s.';
 END IF;
 
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -62,7 +62,7 @@ SELECT
 FROM dv_run r;
 
 -- Until this row is removed, the load does not count.
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -82,7 +82,7 @@ WITH delivered AS (
     COLLATE(CAST(s.company AS STRING), '') AS company,
     COLLATE(CAST(s.city AS STRING), '') AS city,
     COLLATE(CAST(s.tier AS STRING), '') AS tier
-  FROM crm.customers s
+  FROM `crm.customers` s
 ),
 keyed AS (
   SELECT
@@ -108,7 +108,7 @@ FROM keyed dv_rows;
 -- Never cut or round a value.
 IF EXISTS (
     SELECT 1
-    FROM shop.products s
+    FROM `shop.products` s
     WHERE (CAST(s.list_price AS BIGNUMERIC) <> ROUND(CAST(s.list_price AS BIGNUMERIC), 2) OR ABS(CAST(s.list_price AS BIGNUMERIC)) >= BIGNUMERIC '1e10')
   ) THEN
   RAISE USING MESSAGE = 'shop.products has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: list_price decimal(12,2).';
@@ -121,7 +121,7 @@ WITH delivered AS (
     COLLATE(CAST(s.sku AS STRING), '') AS sku,
     COLLATE(CAST(s.title AS STRING), '') AS title,
     CAST(s.list_price AS NUMERIC) AS list_price
-  FROM shop.products s
+  FROM `shop.products` s
 ),
 keyed AS (
   SELECT
@@ -145,7 +145,7 @@ FROM keyed dv_rows;
 -- Never cut or round a value.
 IF EXISTS (
     SELECT 1
-    FROM shop.orders s
+    FROM `shop.orders` s
     WHERE (CAST(s.total AS BIGNUMERIC) <> ROUND(CAST(s.total AS BIGNUMERIC), 2) OR ABS(CAST(s.total AS BIGNUMERIC)) >= BIGNUMERIC '1e10')
   ) THEN
   RAISE USING MESSAGE = 'shop.orders has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: total decimal(12,2).';
@@ -161,7 +161,7 @@ WITH delivered AS (
     CAST(s.total AS NUMERIC) AS total,
     CAST(s.changed_at AS DATETIME) AS changed_at,
     COLLATE(CAST(s.op AS STRING), '') AS op
-  FROM shop.orders s
+  FROM `shop.orders` s
 ),
 keyed AS (
   SELECT
@@ -204,7 +204,7 @@ FROM keyed dv_rows;
 -- Never cut or round a value.
 IF EXISTS (
     SELECT 1
-    FROM shop.order_lines s
+    FROM `shop.order_lines` s
     WHERE (CAST(s.quantity AS BIGNUMERIC) <> ROUND(CAST(s.quantity AS BIGNUMERIC))
       OR (CAST(s.unit_price AS BIGNUMERIC) <> ROUND(CAST(s.unit_price AS BIGNUMERIC), 2) OR ABS(CAST(s.unit_price AS BIGNUMERIC)) >= BIGNUMERIC '1e10'))
   ) THEN
@@ -219,7 +219,7 @@ WITH delivered AS (
     COLLATE(CAST(s.sku AS STRING), '') AS sku,
     CAST(s.quantity AS INT64) AS quantity,
     CAST(s.unit_price AS NUMERIC) AS unit_price
-  FROM shop.order_lines s
+  FROM `shop.order_lines` s
 ),
 keyed AS (
   SELECT
@@ -262,7 +262,7 @@ WITH candidates AS (
     1 AS dv_feed,
     1 AS dv_is_own
   FROM dv_stage_crm_customers b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = b.dv_key_customer)
+  WHERE NOT EXISTS (SELECT 1 FROM `vault.hub_customer` t WHERE t.hk_customer = b.dv_key_customer)
   UNION ALL
   SELECT
     b.dv_key_customer AS dv_key,
@@ -271,7 +271,7 @@ WITH candidates AS (
     2 AS dv_feed,
     0 AS dv_is_own
   FROM dv_stage_shop_orders b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = b.dv_key_customer)
+  WHERE NOT EXISTS (SELECT 1 FROM `vault.hub_customer` t WHERE t.hk_customer = b.dv_key_customer)
 ),
 new_keys AS (
   SELECT dv_key, customer_no, dv_source, dv_feed, dv_is_own
@@ -288,7 +288,7 @@ FROM new_keys b
 JOIN spellings s ON s.dv_key = b.dv_key;
 
 -- Remember the keys that only a link has named, until the hub's own feed delivers them.
-INSERT INTO vault.dv_early_hub_customer (dv_key, dv_delivered, load_dts)
+INSERT INTO `vault.dv_early_hub_customer` (dv_key, dv_delivered, load_dts)
 WITH own_keys AS (
   SELECT b.dv_key_customer AS dv_key
   FROM dv_stage_crm_customers b
@@ -298,14 +298,14 @@ FROM dv_new_hub_customer b
 WHERE b.dv_is_own = 0
 UNION ALL
 SELECT e.dv_key, TRUE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
-FROM vault.dv_early_hub_customer e
+FROM `vault.dv_early_hub_customer` e
 WHERE NOT EXISTS (
     SELECT 1
-    FROM vault.dv_early_hub_customer d
+    FROM `vault.dv_early_hub_customer` d
     WHERE d.dv_key = e.dv_key AND d.dv_delivered = TRUE
   )
   AND EXISTS (SELECT 1 FROM own_keys b WHERE b.dv_key = e.dv_key);
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -316,14 +316,14 @@ SELECT
 FROM dv_run r;
 
 -- Add each new key once.
-INSERT INTO vault.hub_customer (hk_customer, customer_no, load_dts, record_source)
+INSERT INTO `vault.hub_customer` (hk_customer, customer_no, load_dts, record_source)
 SELECT
   b.dv_key AS hk_customer,
   b.customer_no,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_source AS record_source
 FROM dv_new_hub_customer b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -345,7 +345,7 @@ WITH candidates AS (
     1 AS dv_feed,
     1 AS dv_is_own
   FROM dv_stage_shop_orders b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = b.dv_key_order)
+  WHERE NOT EXISTS (SELECT 1 FROM `vault.hub_order` t WHERE t.hk_order = b.dv_key_order)
   UNION ALL
   SELECT
     b.dv_key_order AS dv_key,
@@ -354,7 +354,7 @@ WITH candidates AS (
     2 AS dv_feed,
     0 AS dv_is_own
   FROM dv_stage_shop_order_lines b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = b.dv_key_order)
+  WHERE NOT EXISTS (SELECT 1 FROM `vault.hub_order` t WHERE t.hk_order = b.dv_key_order)
 ),
 new_keys AS (
   SELECT dv_key, order_no, dv_source, dv_feed, dv_is_own
@@ -371,7 +371,7 @@ FROM new_keys b
 JOIN spellings s ON s.dv_key = b.dv_key;
 
 -- Remember the keys that only a link has named, until the hub's own feed delivers them.
-INSERT INTO vault.dv_early_hub_order (dv_key, dv_delivered, load_dts)
+INSERT INTO `vault.dv_early_hub_order` (dv_key, dv_delivered, load_dts)
 WITH own_keys AS (
   SELECT b.dv_key_order AS dv_key
   FROM dv_stage_shop_orders b
@@ -381,14 +381,14 @@ FROM dv_new_hub_order b
 WHERE b.dv_is_own = 0
 UNION ALL
 SELECT e.dv_key, TRUE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
-FROM vault.dv_early_hub_order e
+FROM `vault.dv_early_hub_order` e
 WHERE NOT EXISTS (
     SELECT 1
-    FROM vault.dv_early_hub_order d
+    FROM `vault.dv_early_hub_order` d
     WHERE d.dv_key = e.dv_key AND d.dv_delivered = TRUE
   )
   AND EXISTS (SELECT 1 FROM own_keys b WHERE b.dv_key = e.dv_key);
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -399,14 +399,14 @@ SELECT
 FROM dv_run r;
 
 -- Add each new key once.
-INSERT INTO vault.hub_order (hk_order, order_no, load_dts, record_source)
+INSERT INTO `vault.hub_order` (hk_order, order_no, load_dts, record_source)
 SELECT
   b.dv_key AS hk_order,
   b.order_no,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_source AS record_source
 FROM dv_new_hub_order b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -428,7 +428,7 @@ WITH candidates AS (
     1 AS dv_feed,
     1 AS dv_is_own
   FROM dv_stage_shop_products b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = b.dv_key_product)
+  WHERE NOT EXISTS (SELECT 1 FROM `vault.hub_product` t WHERE t.hk_product = b.dv_key_product)
   UNION ALL
   SELECT
     b.dv_key_product AS dv_key,
@@ -437,7 +437,7 @@ WITH candidates AS (
     2 AS dv_feed,
     0 AS dv_is_own
   FROM dv_stage_shop_order_lines b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = b.dv_key_product)
+  WHERE NOT EXISTS (SELECT 1 FROM `vault.hub_product` t WHERE t.hk_product = b.dv_key_product)
 ),
 new_keys AS (
   SELECT dv_key, sku, dv_source, dv_feed, dv_is_own
@@ -454,7 +454,7 @@ FROM new_keys b
 JOIN spellings s ON s.dv_key = b.dv_key;
 
 -- Remember the keys that only a link has named, until the hub's own feed delivers them.
-INSERT INTO vault.dv_early_hub_product (dv_key, dv_delivered, load_dts)
+INSERT INTO `vault.dv_early_hub_product` (dv_key, dv_delivered, load_dts)
 WITH own_keys AS (
   SELECT b.dv_key_product AS dv_key
   FROM dv_stage_shop_products b
@@ -464,14 +464,14 @@ FROM dv_new_hub_product b
 WHERE b.dv_is_own = 0
 UNION ALL
 SELECT e.dv_key, TRUE AS dv_delivered, (SELECT load_dts FROM dv_run) AS load_dts
-FROM vault.dv_early_hub_product e
+FROM `vault.dv_early_hub_product` e
 WHERE NOT EXISTS (
     SELECT 1
-    FROM vault.dv_early_hub_product d
+    FROM `vault.dv_early_hub_product` d
     WHERE d.dv_key = e.dv_key AND d.dv_delivered = TRUE
   )
   AND EXISTS (SELECT 1 FROM own_keys b WHERE b.dv_key = e.dv_key);
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -482,14 +482,14 @@ SELECT
 FROM dv_run r;
 
 -- Add each new key once.
-INSERT INTO vault.hub_product (hk_product, sku, load_dts, record_source)
+INSERT INTO `vault.hub_product` (hk_product, sku, load_dts, record_source)
 SELECT
   b.dv_key AS hk_product,
   b.sku,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_source AS record_source
 FROM dv_new_hub_product b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -502,7 +502,7 @@ FROM dv_run r;
 -- ==== Load link_purchase ====
 
 -- Add each new key once.
-INSERT INTO vault.link_purchase (hk_purchase, hk_order, hk_customer, load_dts, record_source)
+INSERT INTO `vault.link_purchase` (hk_purchase, hk_order, hk_customer, load_dts, record_source)
 WITH candidates AS (
   SELECT
     b.dv_key_purchase AS dv_key,
@@ -510,7 +510,7 @@ WITH candidates AS (
     b.dv_key_customer AS dv_end_2,
     'shop.orders' AS dv_source
   FROM dv_stage_shop_orders b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.link_purchase t WHERE t.hk_purchase = b.dv_key_purchase)
+  WHERE NOT EXISTS (SELECT 1 FROM `vault.link_purchase` t WHERE t.hk_purchase = b.dv_key_purchase)
 ),
 new_keys AS (
   SELECT dv_key, dv_end_1, dv_end_2, dv_source
@@ -524,7 +524,7 @@ SELECT
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_source AS record_source
 FROM new_keys b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -537,7 +537,7 @@ FROM dv_run r;
 -- ==== Load link_order_line ====
 
 -- Add each new key once.
-INSERT INTO vault.link_order_line (hk_order_line, hk_order, hk_product, load_dts, record_source)
+INSERT INTO `vault.link_order_line` (hk_order_line, hk_order, hk_product, load_dts, record_source)
 WITH candidates AS (
   SELECT
     b.dv_key_order_line AS dv_key,
@@ -545,7 +545,7 @@ WITH candidates AS (
     b.dv_key_product AS dv_end_2,
     'shop.order_lines' AS dv_source
   FROM dv_stage_shop_order_lines b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.link_order_line t WHERE t.hk_order_line = b.dv_key_order_line)
+  WHERE NOT EXISTS (SELECT 1 FROM `vault.link_order_line` t WHERE t.hk_order_line = b.dv_key_order_line)
 ),
 new_keys AS (
   SELECT dv_key, dv_end_1, dv_end_2, dv_source
@@ -559,7 +559,7 @@ SELECT
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_source AS record_source
 FROM new_keys b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -590,7 +590,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO `vault.reject_crm_customers` (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.customer_no,
@@ -625,11 +625,12 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS INT64) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.reject_crm_customers r
+  FROM `vault.reject_crm_customers` r
   WHERE r.dv_row = b.dv_digest
     AND r.dv_target = 'sat_customer_profile'
     AND r.dv_reason = b.dv_reason
@@ -643,7 +644,7 @@ WITH stored AS (
     t.load_dts AS dv_loaded,
     CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END AS dv_active,
     t.hk_customer AS dv_key
-  FROM vault.sat_customer_profile t
+  FROM `vault.sat_customer_profile` t
   WHERE t.hk_customer <> '0000000000000000000000000000000000000000000000000000000000000000'
     AND EXISTS (
       SELECT 1
@@ -669,12 +670,12 @@ WHERE s.dv_active = 1;
 -- A full feed that lacks most keys was probably cut short.
 IF NOT (lower(COALESCE((SELECT NULLIF(MAX(value), '') FROM vaultwright_allow_mass_delete), 'no')) IN ('yes', 'true', 'on', '1'))
     AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_customer_profile) > 100
-    AND (SELECT COUNT(DISTINCT v.hk_customer) AS n FROM vault.sat_customer_profile_current v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_customer_profile) - 1 THEN
+    AND (SELECT COUNT(DISTINCT v.hk_customer) AS n FROM `vault.sat_customer_profile_current` v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_customer_profile) - 1 THEN
   RAISE USING MESSAGE = 'crm.customers looks cut short: it would end more than half of the keys in sat_customer_profile. If that is right, run this before the load: CREATE OR REPLACE TEMP TABLE vaultwright_allow_mass_delete AS SELECT \'yes\' AS value;';
 END IF;
 
 -- Add the states that differ from their key's newest one.
-INSERT INTO vault.sat_customer_profile (hk_customer, load_dts, record_source, hashdiff, dv_is_active, company, city, tier)
+INSERT INTO `vault.sat_customer_profile` (hk_customer, load_dts, record_source, hashdiff, dv_is_active, company, city, tier)
 WITH loadable AS (
   SELECT b.dv_key_customer AS dv_key, b.company, b.city, b.tier
   FROM dv_stage_crm_customers b
@@ -700,7 +701,7 @@ stated AS (
 ),
 stored AS (
   SELECT t.load_dts AS dv_loaded, t.hashdiff AS dv_state, t.hk_customer AS dv_key
-  FROM vault.sat_customer_profile t
+  FROM `vault.sat_customer_profile` t
   WHERE EXISTS (SELECT 1 FROM stated b WHERE t.hk_customer = b.dv_key)
 ),
 newest AS (
@@ -735,7 +736,7 @@ SELECT
   CAST(NULL AS STRING) AS city,
   CAST(NULL AS STRING) AS tier
 FROM dv_absent_sat_customer_profile b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -744,7 +745,7 @@ SELECT
   @@row_count AS rows_added,
   (
     SELECT COUNT(*) AS n
-    FROM vault.reject_crm_customers t
+    FROM `vault.reject_crm_customers` t
     WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_customer_profile'
   ) AS rows_set_aside
 FROM dv_run r;
@@ -772,7 +773,7 @@ GROUP BY b.dv_key, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO `vault.reject_shop_orders` (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -815,11 +816,12 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS INT64) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.reject_shop_orders r
+  FROM `vault.reject_shop_orders` r
   WHERE r.dv_row = b.dv_digest
     AND r.dv_target = 'sat_order_details'
     AND r.dv_reason = b.dv_reason
@@ -868,16 +870,26 @@ WITH seen AS (
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
-  FROM vault.dv_seen_sat_order_details t
+  FROM `vault.dv_seen_sat_order_details` t
   WHERE EXISTS (SELECT 1 FROM dv_rows_sat_order_details b WHERE b.dv_key = t.hk_order)
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
   FROM seen dv_rows
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+last_known AS (
+  SELECT dv_key, dv_order_1, dv_state, dv_loaded
+  FROM known dv_rows
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 DESC) = 1
 )
-SELECT b.dv_key, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_key,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM dv_rows_sat_order_details b
+LEFT JOIN last_known l ON l.dv_key = b.dv_key
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -887,14 +899,14 @@ WHERE NOT EXISTS (
 );
 
 -- Remember them, repeats included.
-INSERT INTO vault.dv_seen_sat_order_details (hk_order, load_dts, dv_order_changed_at, dv_state)
+INSERT INTO `vault.dv_seen_sat_order_details` (hk_order, load_dts, dv_order_changed_at, dv_state)
 SELECT
   b.dv_key AS hk_order,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_order_1 AS dv_order_changed_at,
   b.dv_state
 FROM dv_news_sat_order_details b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -906,14 +918,19 @@ FROM dv_run r;
 
 -- Put each key's states in order.
 CREATE OR REPLACE TEMP TABLE dv_timeline_sat_order_details AS
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_key, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM dv_news_sat_order_details n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.hk_order AS dv_key,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
-  FROM vault.dv_seen_sat_order_details t
-  WHERE EXISTS (SELECT 1 FROM dv_news_sat_order_details b WHERE b.dv_key = t.hk_order)
+  FROM `vault.dv_seen_sat_order_details` t
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_key = t.hk_order)
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
@@ -929,14 +946,14 @@ SELECT
 FROM known dv_rows;
 
 -- Add the changes that the table lacks, also those that a late row made of earlier repeats.
-INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active, status, total)
+INSERT INTO `vault.sat_order_details` (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active, status, total)
 WITH stored AS (
   SELECT
     t.hk_order AS dv_key,
     t.dv_order_changed_at AS dv_order_1,
     t.load_dts AS dv_loaded,
     t.hashdiff AS dv_state
-  FROM vault.sat_order_details t
+  FROM `vault.sat_order_details` t
   WHERE t.hk_order <> '0000000000000000000000000000000000000000000000000000000000000000'
     AND EXISTS (SELECT 1 FROM dv_timeline_sat_order_details b WHERE b.dv_key = t.hk_order)
 ),
@@ -972,7 +989,7 @@ same_state AS (
     t.load_dts AS dv_loaded,
     t.dv_order_changed_at AS dv_stored_at_1
   FROM not_in_batch b
-  JOIN vault.sat_order_details t ON t.hk_order = b.dv_key AND t.hashdiff = b.dv_state
+  JOIN `vault.sat_order_details` t ON t.hk_order = b.dv_key AND t.hashdiff = b.dv_state
 ),
 copies AS (
   SELECT dv_key, dv_order_1, dv_state, status, total, dv_source, dv_loaded, dv_stored_at_1
@@ -1017,7 +1034,7 @@ SELECT
   CAST(NULL AS STRING) AS status,
   CAST(NULL AS NUMERIC) AS total
 FROM gone b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -1026,7 +1043,7 @@ SELECT
   @@row_count AS rows_added,
   (
     SELECT COUNT(*) AS n
-    FROM vault.reject_shop_orders t
+    FROM `vault.reject_shop_orders` t
     WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_order_details'
   ) AS rows_set_aside
 FROM dv_run r;
@@ -1051,7 +1068,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO `vault.reject_shop_products` (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.sku,
@@ -1083,11 +1100,12 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS INT64) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.reject_shop_products r
+  FROM `vault.reject_shop_products` r
   WHERE r.dv_row = b.dv_digest
     AND r.dv_target = 'sat_product_details'
     AND r.dv_reason = b.dv_reason
@@ -1101,7 +1119,7 @@ WITH stored AS (
     t.load_dts AS dv_loaded,
     CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END AS dv_active,
     t.hk_product AS dv_key
-  FROM vault.sat_product_details t
+  FROM `vault.sat_product_details` t
   WHERE t.hk_product <> '0000000000000000000000000000000000000000000000000000000000000000'
     AND EXISTS (
       SELECT 1
@@ -1127,12 +1145,12 @@ WHERE s.dv_active = 1;
 -- A full feed that lacks most keys was probably cut short.
 IF NOT (lower(COALESCE((SELECT NULLIF(MAX(value), '') FROM vaultwright_allow_mass_delete), 'no')) IN ('yes', 'true', 'on', '1'))
     AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_product_details) > 100
-    AND (SELECT COUNT(DISTINCT v.hk_product) AS n FROM vault.sat_product_details_current v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_product_details) - 1 THEN
+    AND (SELECT COUNT(DISTINCT v.hk_product) AS n FROM `vault.sat_product_details_current` v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_product_details) - 1 THEN
   RAISE USING MESSAGE = 'shop.products looks cut short: it would end more than half of the keys in sat_product_details. If that is right, run this before the load: CREATE OR REPLACE TEMP TABLE vaultwright_allow_mass_delete AS SELECT \'yes\' AS value;';
 END IF;
 
 -- Add the states that differ from their key's newest one.
-INSERT INTO vault.sat_product_details (hk_product, load_dts, record_source, hashdiff, dv_is_active, title, list_price)
+INSERT INTO `vault.sat_product_details` (hk_product, load_dts, record_source, hashdiff, dv_is_active, title, list_price)
 WITH loadable AS (
   SELECT b.dv_key_product AS dv_key, b.title, b.list_price
   FROM dv_stage_shop_products b
@@ -1156,7 +1174,7 @@ stated AS (
 ),
 stored AS (
   SELECT t.load_dts AS dv_loaded, t.hashdiff AS dv_state, t.hk_product AS dv_key
-  FROM vault.sat_product_details t
+  FROM `vault.sat_product_details` t
   WHERE EXISTS (SELECT 1 FROM stated b WHERE t.hk_product = b.dv_key)
 ),
 newest AS (
@@ -1189,7 +1207,7 @@ SELECT
   CAST(NULL AS STRING) AS title,
   CAST(NULL AS NUMERIC) AS list_price
 FROM dv_absent_sat_product_details b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -1198,7 +1216,7 @@ SELECT
   @@row_count AS rows_added,
   (
     SELECT COUNT(*) AS n
-    FROM vault.reject_shop_products t
+    FROM `vault.reject_shop_products` t
     WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_product_details'
   ) AS rows_set_aside
 FROM dv_run r;
@@ -1224,7 +1242,7 @@ GROUP BY b.dv_driver, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO `vault.reject_shop_orders` (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1267,11 +1285,12 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS INT64) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.reject_shop_orders r
+  FROM `vault.reject_shop_orders` r
   WHERE r.dv_row = b.dv_digest
     AND r.dv_target = 'sat_purchase_period'
     AND r.dv_reason = b.dv_reason
@@ -1311,16 +1330,26 @@ WITH seen AS (
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
-  FROM vault.dv_seen_sat_purchase_period t
+  FROM `vault.dv_seen_sat_purchase_period` t
   WHERE EXISTS (SELECT 1 FROM dv_rows_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
   FROM seen dv_rows
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+last_known AS (
+  SELECT dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM known dv_rows
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver ORDER BY dv_order_1 DESC) = 1
 )
-SELECT b.dv_driver, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_driver,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM dv_rows_sat_purchase_period b
+LEFT JOIN last_known l ON l.dv_driver = b.dv_driver
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -1330,14 +1359,14 @@ WHERE NOT EXISTS (
 );
 
 -- Remember them, repeats included.
-INSERT INTO vault.dv_seen_sat_purchase_period (load_dts, dv_driving_key, dv_order_changed_at, dv_state)
+INSERT INTO `vault.dv_seen_sat_purchase_period` (load_dts, dv_driving_key, dv_order_changed_at, dv_state)
 SELECT
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_driver AS dv_driving_key,
   b.dv_order_1 AS dv_order_changed_at,
   b.dv_state
 FROM dv_news_sat_purchase_period b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -1349,14 +1378,19 @@ FROM dv_run r;
 
 -- Put each key's states in order.
 CREATE OR REPLACE TEMP TABLE dv_timeline_sat_purchase_period AS
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_driver, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM dv_news_sat_purchase_period n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.dv_driving_key AS dv_driver,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
-  FROM vault.dv_seen_sat_purchase_period t
-  WHERE EXISTS (SELECT 1 FROM dv_news_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
+  FROM `vault.dv_seen_sat_purchase_period` t
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_driver = t.dv_driving_key)
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
@@ -1372,7 +1406,7 @@ SELECT
 FROM known dv_rows;
 
 -- Add the changes that the table lacks, also those that a late row made of earlier repeats.
-INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_driving_key, dv_order_changed_at, dv_is_active)
+INSERT INTO `vault.sat_purchase_period` (hk_purchase, load_dts, record_source, dv_driving_key, dv_order_changed_at, dv_is_active)
 WITH stored AS (
   SELECT
     t.hk_purchase AS dv_key,
@@ -1380,7 +1414,7 @@ WITH stored AS (
     t.load_dts AS dv_loaded,
     CASE WHEN t.dv_is_active = TRUE THEN '0000000000000000000000000000000000000000000000000000000000000000' END AS dv_state,
     t.dv_driving_key AS dv_driver
-  FROM vault.sat_purchase_period t
+  FROM `vault.sat_purchase_period` t
   WHERE t.hk_purchase <> '0000000000000000000000000000000000000000000000000000000000000000'
     AND EXISTS (SELECT 1 FROM dv_timeline_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
 ),
@@ -1435,7 +1469,7 @@ SELECT
   b.dv_order_1 AS dv_order_changed_at,
   CASE WHEN b.dv_state IS NOT NULL THEN TRUE ELSE FALSE END AS dv_is_active
 FROM dated b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -1444,7 +1478,7 @@ SELECT
   @@row_count AS rows_added,
   (
     SELECT COUNT(*) AS n
-    FROM vault.reject_shop_orders t
+    FROM `vault.reject_shop_orders` t
     WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_purchase_period'
   ) AS rows_set_aside
 FROM dv_run r;
@@ -1469,7 +1503,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO `vault.reject_shop_order_lines` (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1504,11 +1538,12 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS INT64) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
-  FROM vault.reject_shop_order_lines r
+  FROM `vault.reject_shop_order_lines` r
   WHERE r.dv_row = b.dv_digest
     AND r.dv_target = 'sat_line_amounts'
     AND r.dv_reason = b.dv_reason
@@ -1516,7 +1551,7 @@ WHERE NOT EXISTS (
 );
 
 -- Add the states that differ from their key's newest one.
-INSERT INTO vault.sat_line_amounts (hk_order_line, load_dts, record_source, hashdiff, quantity, unit_price)
+INSERT INTO `vault.sat_line_amounts` (hk_order_line, load_dts, record_source, hashdiff, quantity, unit_price)
 WITH loadable AS (
   SELECT b.dv_key_order_line AS dv_key, b.quantity, b.unit_price
   FROM dv_stage_shop_order_lines b
@@ -1540,7 +1575,7 @@ stated AS (
 ),
 stored AS (
   SELECT t.load_dts AS dv_loaded, t.hashdiff AS dv_state, t.hk_order_line AS dv_key
-  FROM vault.sat_line_amounts t
+  FROM `vault.sat_line_amounts` t
   WHERE EXISTS (SELECT 1 FROM stated b WHERE t.hk_order_line = b.dv_key)
 ),
 newest AS (
@@ -1562,7 +1597,7 @@ SELECT
   b.quantity,
   b.unit_price
 FROM changed b;
-INSERT INTO vault.load_log (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
+INSERT INTO `vault.load_log` (load_no, load_dts, load_id, target, rows_added, rows_set_aside)
 SELECT
   r.load_no,
   r.load_dts,
@@ -1571,7 +1606,7 @@ SELECT
   @@row_count AS rows_added,
   (
     SELECT COUNT(*) AS n
-    FROM vault.reject_shop_order_lines t
+    FROM `vault.reject_shop_order_lines` t
     WHERE t.load_dts = (SELECT load_dts FROM dv_run) AND t.dv_target = 'sat_line_amounts'
   ) AS rows_set_aside
 FROM dv_run r;
@@ -1579,7 +1614,7 @@ FROM dv_run r;
 -- ==== Finish ====
 
 -- The load now counts.
-DELETE FROM vault.load_log AS t
+DELETE FROM `vault.load_log` AS t
 WHERE t.target = '(unfinished)';
 
 COMMIT TRANSACTION;
@@ -1612,7 +1647,7 @@ DROP TABLE dv_timeline_sat_purchase_period;
 DROP TABLE dv_conflicts_sat_line_amounts;
 
 SELECT l.target, SUM(l.rows_added) AS rows_added, SUM(l.rows_set_aside) AS rows_set_aside
-FROM vault.load_log l
-WHERE l.load_no = (SELECT MAX(load_no) FROM vault.load_log) AND l.target <> '(load)'
+FROM `vault.load_log` l
+WHERE l.load_no = (SELECT MAX(load_no) FROM `vault.load_log`) AND l.target <> '(load)'
 GROUP BY l.target
 ORDER BY 1 ASC;

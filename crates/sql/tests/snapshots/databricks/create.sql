@@ -28,7 +28,7 @@ TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
 
 -- A new vault records its model.
 INSERT INTO vault.dv_lock (dv_turns, dv_model, dv_settled)
-SELECT 0 AS dv_turns, 'b3ba630c668a6485' AS dv_model, 0 AS dv_settled
+SELECT 0 AS dv_turns, '8ea1053fa986121b' AS dv_model, 0 AS dv_settled
 WHERE NOT EXISTS (SELECT 1 FROM vault.dv_lock);
 
 BEGIN
@@ -37,6 +37,11 @@ DECLARE dv_turn BIGINT DEFAULT -1 - abs(xxhash64(uuid()) % 1000000000000000);
 
 IF CAST(CAST(0.0000001 AS DECIMAL(8,7)) AS STRING) <> '0.0000001' THEN
   SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'Turn ANSI mode on. Without it, a value that does not fit its type becomes NULL.';
+END IF;
+
+-- Stop if the vault was built from another version of the model.
+IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b') THEN
+  SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
 END IF;
 
 -- No transaction covers this script, so it takes the vault for itself.
@@ -55,8 +60,8 @@ RESIGNAL;
 END;
 
 -- Stop if the vault was built from another version of the model.
-IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485') THEN
-  SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
+IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b') THEN
+  SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
 END IF;
 
 END;
@@ -307,12 +312,13 @@ USING DELTA
 CLUSTER BY (hk_order)
 TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
 
-INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_is_active)
+INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_order,
   CAST('1900-01-01 00:00:00' AS TIMESTAMP_NTZ) AS load_dts,
   'SYSTEM' AS record_source,
   '0000000000000000000000000000000000000000000000000000000000000000' AS hashdiff,
+  CAST('1900-01-01 00:00:00' AS TIMESTAMP_NTZ) AS dv_order_changed_at,
   TRUE AS dv_is_active
 WHERE NOT EXISTS (
   SELECT 1
@@ -489,11 +495,12 @@ USING DELTA
 CLUSTER BY (hk_purchase)
 TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
 
-INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_is_active)
+INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_order_changed_at, dv_is_active)
 SELECT
   '0000000000000000000000000000000000000000000000000000000000000000' AS hk_purchase,
   CAST('1900-01-01 00:00:00' AS TIMESTAMP_NTZ) AS load_dts,
   'SYSTEM' AS record_source,
+  CAST('1900-01-01 00:00:00' AS TIMESTAMP_NTZ) AS dv_order_changed_at,
   TRUE AS dv_is_active
 WHERE NOT EXISTS (
   SELECT 1
@@ -644,7 +651,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_crm_customers (
   dv_reason STRING NOT NULL,
   load_dts TIMESTAMP_NTZ NOT NULL,
   dv_row STRING NOT NULL,
-  dv_retried BOOLEAN
+  dv_retried BOOLEAN,
+  dv_retry_no BIGINT
 )
 USING DELTA
 TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
@@ -659,7 +667,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_products (
   dv_reason STRING NOT NULL,
   load_dts TIMESTAMP_NTZ NOT NULL,
   dv_row STRING NOT NULL,
-  dv_retried BOOLEAN
+  dv_retried BOOLEAN,
+  dv_retry_no BIGINT
 )
 USING DELTA
 TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
@@ -677,7 +686,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_orders (
   dv_reason STRING NOT NULL,
   load_dts TIMESTAMP_NTZ NOT NULL,
   dv_row STRING NOT NULL,
-  dv_retried BOOLEAN
+  dv_retried BOOLEAN,
+  dv_retry_no BIGINT
 )
 USING DELTA
 TBLPROPERTIES ('delta.columnMapping.mode' = 'name');
@@ -693,7 +703,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_order_lines (
   dv_reason STRING NOT NULL,
   load_dts TIMESTAMP_NTZ NOT NULL,
   dv_row STRING NOT NULL,
-  dv_retried BOOLEAN
+  dv_retried BOOLEAN,
+  dv_retry_no BIGINT
 )
 USING DELTA
 TBLPROPERTIES ('delta.columnMapping.mode' = 'name');

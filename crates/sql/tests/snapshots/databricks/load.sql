@@ -24,6 +24,11 @@ IF CAST(CAST(0.0000001 AS DECIMAL(8,7)) AS STRING) <> '0.0000001' THEN
   SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'Turn ANSI mode on. Without it, a value that does not fit its type becomes NULL.';
 END IF;
 
+-- Stop if the vault was built from another version of the model.
+IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b') THEN
+  SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
+END IF;
+
 -- No transaction covers this script, so it takes the vault for itself.
 UPDATE vault.dv_lock SET dv_turns = dv_turn WHERE dv_turns >= 0;
 IF NOT EXISTS (SELECT 1 FROM vault.dv_lock WHERE dv_turns = dv_turn) THEN
@@ -99,6 +104,15 @@ WHERE t.load_dts = (SELECT load_dts FROM vault.dv_work_run);
 DELETE FROM vault.hub_customer AS t
 WHERE t.load_dts = (SELECT load_dts FROM vault.dv_work_run);
 
+-- Let the rows that it retried wait again.
+UPDATE vault.reject_crm_customers AS t
+SET dv_retried = FALSE, dv_retry_no = NULL
+WHERE t.dv_retry_no >= (SELECT load_no FROM vault.dv_work_run);
+
+UPDATE vault.reject_shop_products AS t
+SET dv_retried = FALSE, dv_retry_no = NULL
+WHERE t.dv_retry_no >= (SELECT load_no FROM vault.dv_work_run);
+
 -- Remove it from the log.
 DELETE FROM vault.load_log AS t
 WHERE t.load_no = (SELECT load_no FROM vault.dv_work_run);
@@ -129,8 +143,8 @@ RESIGNAL;
 END;
 
 -- Stop if the vault was built from another version of the model.
-IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485') THEN
-  SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
+IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b') THEN
+  SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).';
 END IF;
 
 -- ==== Start ====
@@ -261,9 +275,10 @@ FROM keyed;
 IF EXISTS (
     SELECT 1
     FROM shop.orders s
-    WHERE CAST(s.total AS DECIMAL(38,28)) <> CAST(CAST(s.total AS DECIMAL(12,2)) AS DECIMAL(38,28))
+    WHERE (CAST(s.total AS DECIMAL(38,28)) <> CAST(CAST(s.total AS DECIMAL(12,2)) AS DECIMAL(38,28))
+      OR CAST(s.changed_at AS STRING) RLIKE '[.][0-9]{6,}[1-9]')
   ) THEN
-  SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'shop.orders has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: total decimal(12,2).';
+  SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'shop.orders has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: total decimal(12,2), changed_at timestamp.';
 END IF;
 
 -- Work out each row's keys, once, and count the rows that share a key.
@@ -778,7 +793,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.customer_no,
@@ -816,7 +831,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -981,7 +997,7 @@ GROUP BY b.dv_key, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1027,7 +1043,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1093,9 +1110,22 @@ known AS (
     FROM seen r
   ) ranked
   WHERE dv_rank = 1
+),
+last_known AS (
+  SELECT dv_key, dv_order_1, dv_state, dv_loaded
+  FROM (
+    SELECT r.*, ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 DESC) AS dv_rank
+    FROM known r
+  ) ranked
+  WHERE dv_rank = 1
 )
-SELECT b.dv_key, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_key,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM vault.dv_work_rows_sat_order_details b
+LEFT JOIN last_known l ON l.dv_key = b.dv_key
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -1128,14 +1158,19 @@ FROM vault.dv_work_run r;
 
 -- Put each key's states in order.
 CREATE OR REPLACE TABLE vault.dv_work_timeline_sat_order_details USING DELTA TBLPROPERTIES ('delta.columnMapping.mode' = 'name') AS
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_key, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM vault.dv_work_news_sat_order_details n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.hk_order AS dv_key,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_order_details t
-  WHERE EXISTS (SELECT 1 FROM vault.dv_work_news_sat_order_details b WHERE b.dv_key = t.hk_order)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_key = t.hk_order)
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
@@ -1287,7 +1322,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.sku,
@@ -1322,7 +1357,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1481,7 +1517,7 @@ GROUP BY b.dv_driver, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1527,7 +1563,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1588,9 +1625,22 @@ known AS (
     FROM seen r
   ) ranked
   WHERE dv_rank = 1
+),
+last_known AS (
+  SELECT dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM (
+    SELECT r.*, ROW_NUMBER() OVER (PARTITION BY dv_driver ORDER BY dv_order_1 DESC) AS dv_rank
+    FROM known r
+  ) ranked
+  WHERE dv_rank = 1
 )
-SELECT b.dv_driver, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_driver,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM vault.dv_work_rows_sat_purchase_period b
+LEFT JOIN last_known l ON l.dv_driver = b.dv_driver
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -1623,18 +1673,19 @@ FROM vault.dv_work_run r;
 
 -- Put each key's states in order.
 CREATE OR REPLACE TABLE vault.dv_work_timeline_sat_purchase_period USING DELTA TBLPROPERTIES ('delta.columnMapping.mode' = 'name') AS
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_driver, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM vault.dv_work_news_sat_purchase_period n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.dv_driving_key AS dv_driver,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_purchase_period t
-  WHERE EXISTS (
-    SELECT 1
-    FROM vault.dv_work_news_sat_purchase_period b
-    WHERE b.dv_driver = t.dv_driving_key
-  )
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_driver = t.dv_driving_key)
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
@@ -1762,7 +1813,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1800,7 +1851,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1

@@ -37,7 +37,7 @@ CREATE TABLE IF NOT EXISTS vault.dv_lock (
 
 -- A new vault records its model.
 INSERT INTO vault.dv_lock (dv_turns, dv_model, dv_settled)
-SELECT 0 AS dv_turns, 'b3ba630c668a6485' AS dv_model, 0 AS dv_settled
+SELECT 0 AS dv_turns, '8ea1053fa986121b' AS dv_model, 0 AS dv_settled
 WHERE NOT EXISTS (SELECT 1 FROM vault.dv_lock);
 
 BEGIN;
@@ -45,8 +45,8 @@ UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
 
 -- Stop if the vault was built from another version of the model.
 SET VARIABLE dv_check = (
-  SELECT CASE WHEN NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485')
-  THEN error('This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).') END
+  SELECT CASE WHEN NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b')
+  THEN error('This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).') END
 );
 
 -- ==== hub_customer ====
@@ -248,12 +248,13 @@ CREATE TABLE IF NOT EXISTS vault.sat_order_details (
   UNIQUE (hk_order, dv_order_changed_at, load_dts)
 );
 
-INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_is_active)
+INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active)
 SELECT
   unhex(repeat('00', 32)) AS hk_order,
   CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
   'SYSTEM' AS record_source,
   unhex(repeat('00', 32)) AS hashdiff,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS dv_order_changed_at,
   TRUE AS dv_is_active
 WHERE NOT EXISTS (SELECT 1 FROM vault.sat_order_details t WHERE t.hk_order = unhex(repeat('00', 32)));
 
@@ -413,11 +414,12 @@ CREATE TABLE IF NOT EXISTS vault.sat_purchase_period (
   UNIQUE (hk_purchase, dv_order_changed_at, load_dts)
 );
 
-INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_is_active)
+INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_order_changed_at, dv_is_active)
 SELECT
   unhex(repeat('00', 32)) AS hk_purchase,
   CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
   'SYSTEM' AS record_source,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS dv_order_changed_at,
   TRUE AS dv_is_active
 WHERE NOT EXISTS (SELECT 1 FROM vault.sat_purchase_period t WHERE t.hk_purchase = unhex(repeat('00', 32)));
 
@@ -553,7 +555,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_crm_customers (
   dv_reason varchar NOT NULL,
   load_dts timestamp NOT NULL,
   dv_row blob NOT NULL,
-  dv_retried boolean
+  dv_retried boolean,
+  dv_retry_no bigint
 );
 
 -- ==== reject_shop_products ====
@@ -566,7 +569,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_products (
   dv_reason varchar NOT NULL,
   load_dts timestamp NOT NULL,
   dv_row blob NOT NULL,
-  dv_retried boolean
+  dv_retried boolean,
+  dv_retry_no bigint
 );
 
 -- ==== reject_shop_orders ====
@@ -582,7 +586,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_orders (
   dv_reason varchar NOT NULL,
   load_dts timestamp NOT NULL,
   dv_row blob NOT NULL,
-  dv_retried boolean
+  dv_retried boolean,
+  dv_retry_no bigint
 );
 
 -- ==== reject_shop_order_lines ====
@@ -596,7 +601,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_order_lines (
   dv_reason varchar NOT NULL,
   load_dts timestamp NOT NULL,
   dv_row blob NOT NULL,
-  dv_retried boolean
+  dv_retried boolean,
+  dv_retry_no bigint
 );
 
 COMMIT;

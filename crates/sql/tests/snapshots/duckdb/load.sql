@@ -19,8 +19,8 @@ UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
 
 -- Stop if the vault was built from another version of the model.
 SET VARIABLE dv_check = (
-  SELECT CASE WHEN NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485')
-  THEN error('This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).') END
+  SELECT CASE WHEN NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b')
+  THEN error('This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).') END
 );
 
 -- ==== Start ====
@@ -131,7 +131,9 @@ SET VARIABLE dv_check = (
     SELECT 1
     FROM shop.products s
     WHERE (typeof(s.list_price) <> typeof(CAST(NULL AS decimal(12,2)))
-      AND regexp_matches(CAST(s.list_price AS varchar), '[.][0-9]{2}[0-9]*[1-9]|[0-9]e-'))
+      AND CASE WHEN contains(lower(CAST(s.list_price AS varchar)), 'e')
+        THEN CAST(CAST(s.list_price AS varchar) AS double) <> CAST(CAST(CAST(CAST(s.list_price AS varchar) AS decimal(12,2)) AS varchar) AS double)
+        ELSE regexp_matches(CAST(s.list_price AS varchar), '[.][0-9]{2,}[1-9]') END)
   )
   THEN error('shop.products has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: list_price decimal(12,2).') END
 );
@@ -185,9 +187,11 @@ SET VARIABLE dv_check = (
     SELECT 1
     FROM shop.orders s
     WHERE ((typeof(s.total) <> typeof(CAST(NULL AS decimal(12,2)))
-        AND regexp_matches(CAST(s.total AS varchar), '[.][0-9]{2}[0-9]*[1-9]|[0-9]e-'))
+        AND CASE WHEN contains(lower(CAST(s.total AS varchar)), 'e')
+          THEN CAST(CAST(s.total AS varchar) AS double) <> CAST(CAST(CAST(CAST(s.total AS varchar) AS decimal(12,2)) AS varchar) AS double)
+          ELSE regexp_matches(CAST(s.total AS varchar), '[.][0-9]{2,}[1-9]') END)
       OR (typeof(s.changed_at) <> typeof(CAST(NULL AS timestamp))
-        AND regexp_matches(CAST(s.changed_at AS varchar), '[.][0-9]{6}[0-9]*[1-9]')))
+        AND regexp_matches(CAST(s.changed_at AS varchar), '[.][0-9]{6,}[1-9]')))
   )
   THEN error('shop.orders has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: total decimal(12,2), changed_at timestamp.') END
 );
@@ -260,9 +264,13 @@ SET VARIABLE dv_check = (
     SELECT 1
     FROM shop.order_lines s
     WHERE ((typeof(s.quantity) <> typeof(CAST(NULL AS bigint))
-        AND regexp_matches(CAST(s.quantity AS varchar), '[.][0-9]*[1-9]|[0-9]e-'))
+        AND CASE WHEN contains(lower(CAST(s.quantity AS varchar)), 'e')
+          THEN CAST(CAST(s.quantity AS varchar) AS double) <> CAST(CAST(CAST(CAST(s.quantity AS varchar) AS bigint) AS varchar) AS double)
+          ELSE regexp_matches(CAST(s.quantity AS varchar), '[.][0-9]{0,}[1-9]') END)
       OR (typeof(s.unit_price) <> typeof(CAST(NULL AS decimal(12,2)))
-        AND regexp_matches(CAST(s.unit_price AS varchar), '[.][0-9]{2}[0-9]*[1-9]|[0-9]e-')))
+        AND CASE WHEN contains(lower(CAST(s.unit_price AS varchar)), 'e')
+          THEN CAST(CAST(s.unit_price AS varchar) AS double) <> CAST(CAST(CAST(CAST(s.unit_price AS varchar) AS decimal(12,2)) AS varchar) AS double)
+          ELSE regexp_matches(CAST(s.unit_price AS varchar), '[.][0-9]{2,}[1-9]') END))
   )
   THEN error('shop.order_lines has a value that is too long or too precise for its column. Widen the type in the model. It is in one of: quantity integer, unit_price decimal(12,2).') END
 );
@@ -678,7 +686,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.customer_no,
@@ -688,7 +696,7 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_customer = unhex(repeat('00', 32)) THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE "C" AS dv_reason,
     unhex(sha256(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.company = '' THEN '~' ELSE replace(replace(replace(b.company, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -712,7 +720,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -873,7 +882,7 @@ GROUP BY b.dv_key, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -886,7 +895,7 @@ WITH faulty AS (
       WHEN b.dv_key_order = unhex(repeat('00', 32)) THEN 'missing_key'
       WHEN b.changed_at IS NULL THEN 'missing_order'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE "C" AS dv_reason,
     unhex(sha256(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -916,7 +925,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -975,9 +985,19 @@ known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
   FROM seen
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+last_known AS (
+  SELECT dv_key, dv_order_1, dv_state, dv_loaded
+  FROM known
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 DESC) = 1
 )
-SELECT b.dv_key, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_key,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM dv_rows_sat_order_details b
+LEFT JOIN last_known l ON l.dv_key = b.dv_key
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -1010,14 +1030,19 @@ FROM dv_run r;
 
 -- Put each key's states in order.
 CREATE TEMP TABLE dv_timeline_sat_order_details AS
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_key, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM dv_news_sat_order_details n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.hk_order AS dv_key,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_order_details t
-  WHERE EXISTS (SELECT 1 FROM dv_news_sat_order_details b WHERE b.dv_key = t.hk_order)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_key = t.hk_order)
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
@@ -1158,7 +1183,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.sku,
@@ -1167,7 +1192,7 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_product = unhex(repeat('00', 32)) THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE "C" AS dv_reason,
     unhex(sha256(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.sku = '' THEN '~' ELSE replace(replace(replace(b.sku, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.title = '' THEN '~' ELSE replace(replace(replace(b.title, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -1189,7 +1214,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1341,7 +1367,7 @@ GROUP BY b.dv_driver, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1354,7 +1380,7 @@ WITH faulty AS (
       WHEN b.dv_key_order = unhex(repeat('00', 32)) THEN 'missing_key'
       WHEN b.changed_at IS NULL THEN 'missing_order'
       WHEN c.dv_driver IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE "C" AS dv_reason,
     unhex(sha256(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -1384,7 +1410,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1434,9 +1461,19 @@ known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
   FROM seen
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+last_known AS (
+  SELECT dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM known
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver ORDER BY dv_order_1 DESC) = 1
 )
-SELECT b.dv_driver, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_driver,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM dv_rows_sat_purchase_period b
+LEFT JOIN last_known l ON l.dv_driver = b.dv_driver
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -1469,14 +1506,19 @@ FROM dv_run r;
 
 -- Put each key's states in order.
 CREATE TEMP TABLE dv_timeline_sat_purchase_period AS
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_driver, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM dv_news_sat_purchase_period n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.dv_driving_key AS dv_driver,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_purchase_period t
-  WHERE EXISTS (SELECT 1 FROM dv_news_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_driver = t.dv_driving_key)
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
@@ -1592,7 +1634,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1602,7 +1644,7 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_order_line = unhex(repeat('00', 32)) THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE "C" AS dv_reason,
     unhex(sha256(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.sku = '' THEN '~' ELSE replace(replace(replace(b.sku, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -1626,7 +1668,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1

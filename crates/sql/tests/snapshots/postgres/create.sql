@@ -27,7 +27,7 @@ CREATE TABLE IF NOT EXISTS vault.dv_lock (
 
 -- A new vault records its model.
 INSERT INTO vault.dv_lock (dv_turns, dv_model, dv_settled)
-SELECT 0 AS dv_turns, 'b3ba630c668a6485' AS dv_model, 0 AS dv_settled
+SELECT 0 AS dv_turns, '8ea1053fa986121b' AS dv_model, 0 AS dv_settled
 WHERE NOT EXISTS (SELECT 1 FROM vault.dv_lock);
 
 BEGIN ISOLATION LEVEL REPEATABLE READ;
@@ -35,12 +35,16 @@ SET LOCAL TimeZone = 'UTC';
 SET LOCAL DateStyle = 'ISO, YMD';
 SET LOCAL extra_float_digits = 1;
 SET LOCAL jit = off;
+SET LOCAL default_statistics_target = 10;
 LOCK TABLE vault.dv_lock IN EXCLUSIVE MODE;
+DO $$ BEGIN
+  PERFORM set_config('work_mem', '64MB', true) WHERE current_setting('work_mem') = '4MB';
+END $$;
 
 -- Stop if the vault was built from another version of the model.
 DO $check$ BEGIN
-  IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485') THEN
-    RAISE EXCEPTION '%', 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
+  IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b') THEN
+    RAISE EXCEPTION '%', 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
   END IF;
 END $check$;
 
@@ -255,12 +259,13 @@ CREATE TABLE IF NOT EXISTS vault.sat_order_details (
   UNIQUE (hk_order, dv_order_changed_at, load_dts)
 );
 
-INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_is_active)
+INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active)
 SELECT
   decode(repeat('00', 32), 'hex') AS hk_order,
   CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
   'SYSTEM' AS record_source,
   decode(repeat('00', 32), 'hex') AS hashdiff,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS dv_order_changed_at,
   TRUE AS dv_is_active
 WHERE NOT EXISTS (SELECT 1 FROM vault.sat_order_details t WHERE t.hk_order = decode(repeat('00', 32), 'hex'));
 
@@ -432,11 +437,12 @@ CREATE TABLE IF NOT EXISTS vault.sat_purchase_period (
 );
 CREATE INDEX IF NOT EXISTS ix_sat_purchase_period_42480c6d ON vault.sat_purchase_period (dv_driving_key);
 
-INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_is_active)
+INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_order_changed_at, dv_is_active)
 SELECT
   decode(repeat('00', 32), 'hex') AS hk_purchase,
   CAST('1900-01-01 00:00:00' AS timestamp) AS load_dts,
   'SYSTEM' AS record_source,
+  CAST('1900-01-01 00:00:00' AS timestamp) AS dv_order_changed_at,
   TRUE AS dv_is_active
 WHERE NOT EXISTS (
   SELECT 1
@@ -585,7 +591,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_crm_customers (
   dv_reason text NOT NULL,
   load_dts timestamp NOT NULL,
   dv_row bytea NOT NULL,
-  dv_retried boolean
+  dv_retried boolean,
+  dv_retry_no bigint
 );
 CREATE INDEX IF NOT EXISTS ix_reject_crm_customers_0b797220 ON vault.reject_crm_customers (dv_row);
 CREATE INDEX IF NOT EXISTS ix_reject_crm_customers_a27472d7 ON vault.reject_crm_customers (load_dts);
@@ -600,7 +607,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_products (
   dv_reason text NOT NULL,
   load_dts timestamp NOT NULL,
   dv_row bytea NOT NULL,
-  dv_retried boolean
+  dv_retried boolean,
+  dv_retry_no bigint
 );
 CREATE INDEX IF NOT EXISTS ix_reject_shop_products_32b70095 ON vault.reject_shop_products (dv_row);
 CREATE INDEX IF NOT EXISTS ix_reject_shop_products_b68fb652 ON vault.reject_shop_products (load_dts);
@@ -618,7 +626,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_orders (
   dv_reason text NOT NULL,
   load_dts timestamp NOT NULL,
   dv_row bytea NOT NULL,
-  dv_retried boolean
+  dv_retried boolean,
+  dv_retry_no bigint
 );
 CREATE INDEX IF NOT EXISTS ix_reject_shop_orders_4c304f16 ON vault.reject_shop_orders (dv_row);
 CREATE INDEX IF NOT EXISTS ix_reject_shop_orders_d3ceea25 ON vault.reject_shop_orders (load_dts);
@@ -634,7 +643,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_order_lines (
   dv_reason text NOT NULL,
   load_dts timestamp NOT NULL,
   dv_row bytea NOT NULL,
-  dv_retried boolean
+  dv_retried boolean,
+  dv_retry_no bigint
 );
 CREATE INDEX IF NOT EXISTS ix_reject_shop_order_lines_ae4ee2fd ON vault.reject_shop_order_lines (dv_row);
 CREATE INDEX IF NOT EXISTS ix_reject_shop_order_lines_8798cbaa ON vault.reject_shop_order_lines (load_dts);

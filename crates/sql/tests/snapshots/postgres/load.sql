@@ -8,12 +8,16 @@ SET LOCAL TimeZone = 'UTC';
 SET LOCAL DateStyle = 'ISO, YMD';
 SET LOCAL extra_float_digits = 1;
 SET LOCAL jit = off;
+SET LOCAL default_statistics_target = 10;
 LOCK TABLE vault.dv_lock IN EXCLUSIVE MODE;
+DO $$ BEGIN
+  PERFORM set_config('work_mem', '64MB', true) WHERE current_setting('work_mem') = '4MB';
+END $$;
 
 -- Stop if the vault was built from another version of the model.
 DO $check$ BEGIN
-  IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485') THEN
-    RAISE EXCEPTION '%', 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
+  IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b') THEN
+    RAISE EXCEPTION '%', 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
   END IF;
 END $check$;
 
@@ -64,7 +68,7 @@ FROM dv_run r;
 
 -- ==== Stage crm.customers ====
 
--- Work out each row's keys, once, and count the rows that share a key.
+-- Work out each row's keys, count the rows that share one, and compare each with its key's newest.
 CREATE TEMP TABLE dv_stage_crm_customers ON COMMIT DROP AS
 WITH delivered AS (
   SELECT
@@ -83,16 +87,43 @@ keyed AS (
     COALESCE(sha256(convert_to(replace(replace(replace(NULLIF(upper(trim(b.customer_no) COLLATE "C"), ''), '~', '~0'), '|', '~1'), '^', '~2'), 'UTF8')),
       decode(repeat('00', 32), 'hex')) AS dv_key_customer
   FROM delivered b
+),
+counted AS (
+  SELECT
+    customer_no,
+    company,
+    city,
+    tier,
+    dv_key_customer,
+    COUNT(*) OVER (PARTITION BY dv_key_customer) AS dv_count_1
+  FROM keyed
 )
 SELECT
-  customer_no,
-  company,
-  city,
-  tier,
-  dv_key_customer,
-  COUNT(*) OVER (PARTITION BY dv_key_customer) AS dv_count_1
-FROM keyed;
-ANALYZE dv_stage_crm_customers (dv_key_customer, dv_count_1);
+  b.customer_no,
+  b.company,
+  b.city,
+  b.tier,
+  b.dv_key_customer,
+  b.dv_count_1,
+  CASE WHEN EXISTS (
+    SELECT 1
+    FROM vault.sat_customer_profile t
+    WHERE t.hk_customer <> decode(repeat('00', 32), 'hex')
+  )
+    AND b.dv_key_customer <> decode(repeat('00', 32), 'hex') THEN (
+    SELECT
+      CASE WHEN (CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END = 0
+        OR NOT (t.company COLLATE "C" IS NOT DISTINCT FROM b.company
+          AND t.city COLLATE "C" IS NOT DISTINCT FROM b.city
+          AND t.tier COLLATE "C" IS NOT DISTINCT FROM b.tier)) THEN 1 ELSE 0 END AS dv_differs
+    FROM vault.sat_customer_profile t
+    WHERE t.hk_customer = b.dv_key_customer
+    ORDER BY t.load_dts DESC
+    LIMIT 1
+  ) END AS dv_differs_sat_customer_profile
+FROM counted b
+OFFSET 0;
+ANALYZE dv_stage_crm_customers (dv_key_customer, dv_count_1, dv_differs_sat_customer_profile);
 
 -- ==== Stage shop.products ====
 
@@ -108,7 +139,7 @@ DO $check$ BEGIN
   END IF;
 END $check$;
 
--- Work out each row's keys, once, and count the rows that share a key.
+-- Work out each row's keys, count the rows that share one, and compare each with its key's newest.
 CREATE TEMP TABLE dv_stage_shop_products ON COMMIT DROP AS
 WITH delivered AS (
   SELECT
@@ -125,15 +156,40 @@ keyed AS (
     COALESCE(sha256(convert_to(replace(replace(replace(NULLIF(upper(trim(b.sku) COLLATE "C"), ''), '~', '~0'), '|', '~1'), '^', '~2'), 'UTF8')),
       decode(repeat('00', 32), 'hex')) AS dv_key_product
   FROM delivered b
+),
+counted AS (
+  SELECT
+    sku,
+    title,
+    list_price,
+    dv_key_product,
+    COUNT(*) OVER (PARTITION BY dv_key_product) AS dv_count_1
+  FROM keyed
 )
 SELECT
-  sku,
-  title,
-  list_price,
-  dv_key_product,
-  COUNT(*) OVER (PARTITION BY dv_key_product) AS dv_count_1
-FROM keyed;
-ANALYZE dv_stage_shop_products (dv_key_product, dv_count_1);
+  b.sku,
+  b.title,
+  b.list_price,
+  b.dv_key_product,
+  b.dv_count_1,
+  CASE WHEN EXISTS (
+    SELECT 1
+    FROM vault.sat_product_details t
+    WHERE t.hk_product <> decode(repeat('00', 32), 'hex')
+  )
+    AND b.dv_key_product <> decode(repeat('00', 32), 'hex') THEN (
+    SELECT
+      CASE WHEN (CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END = 0
+        OR NOT (t.title COLLATE "C" IS NOT DISTINCT FROM b.title
+          AND t.list_price IS NOT DISTINCT FROM b.list_price)) THEN 1 ELSE 0 END AS dv_differs
+    FROM vault.sat_product_details t
+    WHERE t.hk_product = b.dv_key_product
+    ORDER BY t.load_dts DESC
+    LIMIT 1
+  ) END AS dv_differs_sat_product_details
+FROM counted b
+OFFSET 0;
+ANALYZE dv_stage_shop_products (dv_key_product, dv_count_1, dv_differs_sat_product_details);
 
 -- ==== Stage shop.orders ====
 
@@ -206,8 +262,9 @@ DO $check$ BEGIN
   IF EXISTS (
     SELECT 1
     FROM shop.order_lines s
-    WHERE (CASE WHEN pg_typeof(s.quantity) = CAST('real' AS regtype) OR pg_typeof(s.quantity) = CAST('float8' AS regtype)
-        THEN CAST(CAST(s.quantity AS text) AS numeric) ELSE CAST(s.quantity AS numeric) END <> CAST(s.quantity AS bigint)
+    WHERE ((NOT pg_typeof(s.quantity) = CAST('bigint' AS regtype)
+        AND CASE WHEN pg_typeof(s.quantity) = CAST('real' AS regtype) OR pg_typeof(s.quantity) = CAST('float8' AS regtype)
+        THEN CAST(CAST(s.quantity AS text) AS numeric) ELSE CAST(s.quantity AS numeric) END <> CAST(s.quantity AS bigint))
       OR CASE WHEN pg_typeof(s.unit_price) = CAST('real' AS regtype) OR pg_typeof(s.unit_price) = CAST('float8' AS regtype)
         THEN CAST(CAST(s.unit_price AS text) AS numeric) ELSE CAST(s.unit_price AS numeric) END <> CAST(s.unit_price AS numeric(12,2)))
   ) THEN
@@ -215,7 +272,7 @@ DO $check$ BEGIN
   END IF;
 END $check$;
 
--- Work out each row's keys, once, and count the rows that share a key.
+-- Work out each row's keys, count the rows that share one, and compare each with its key's newest.
 CREATE TEMP TABLE dv_stage_shop_order_lines ON COMMIT DROP AS
 WITH delivered AS (
   SELECT
@@ -242,18 +299,59 @@ keyed AS (
       || '||' || COALESCE(replace(replace(replace(NULLIF(upper(trim(b.sku) COLLATE "C"), ''), '~', '~0'), '|', '~1'), '^', '~2'), '^^'), 'UTF8'))
     END AS dv_key_order_line
   FROM delivered b
+),
+counted AS (
+  SELECT
+    order_no,
+    sku,
+    quantity,
+    unit_price,
+    dv_key_order,
+    dv_key_product,
+    dv_key_order_line,
+    COUNT(*) OVER (PARTITION BY dv_key_order_line) AS dv_count_1
+  FROM keyed
+),
+compared AS (
+  SELECT
+    b.order_no,
+    b.sku,
+    b.quantity,
+    b.unit_price,
+    b.dv_key_order,
+    b.dv_key_product,
+    b.dv_key_order_line,
+    b.dv_count_1,
+    CASE WHEN EXISTS (
+      SELECT 1
+      FROM vault.sat_line_amounts t
+      WHERE t.hk_order_line <> decode(repeat('00', 32), 'hex')
+    )
+      AND b.dv_key_order_line <> decode(repeat('00', 32), 'hex') THEN (
+      SELECT
+        CASE WHEN NOT (t.quantity IS NOT DISTINCT FROM b.quantity
+          AND t.unit_price IS NOT DISTINCT FROM b.unit_price) THEN 1 ELSE 0 END AS dv_differs
+      FROM vault.sat_line_amounts t
+      WHERE t.hk_order_line = b.dv_key_order_line
+      ORDER BY t.load_dts DESC
+      LIMIT 1
+    ) END AS dv_differs_sat_line_amounts
+  FROM counted b
+  OFFSET 0
 )
 SELECT
-  order_no,
-  sku,
-  quantity,
-  unit_price,
-  dv_key_order,
-  dv_key_product,
-  dv_key_order_line,
-  COUNT(*) OVER (PARTITION BY dv_key_order_line) AS dv_count_1
-FROM keyed;
-ANALYZE dv_stage_shop_order_lines (dv_key_order, dv_key_product, dv_key_order_line, dv_count_1);
+  b.order_no,
+  b.sku,
+  b.quantity,
+  b.unit_price,
+  b.dv_key_order,
+  b.dv_key_product,
+  b.dv_key_order_line,
+  b.dv_count_1,
+  b.dv_differs_sat_line_amounts
+FROM compared b
+WHERE (COALESCE(b.dv_differs_sat_line_amounts, 1) = 1 OR b.dv_count_1 > 1);
+ANALYZE dv_stage_shop_order_lines (dv_key_order, dv_key_product, dv_key_order_line, dv_count_1, dv_differs_sat_line_amounts);
 
 -- ==== Load hub_customer ====
 
@@ -267,7 +365,8 @@ WITH candidates AS (
     1 AS dv_feed,
     1 AS dv_is_own
   FROM dv_stage_crm_customers b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = b.dv_key_customer)
+  WHERE b.dv_differs_sat_customer_profile IS NULL
+    AND NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = b.dv_key_customer)
   UNION ALL
   SELECT
     b.dv_key_customer AS dv_key,
@@ -369,7 +468,8 @@ WITH candidates AS (
     2 AS dv_feed,
     0 AS dv_is_own
   FROM dv_stage_shop_order_lines b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = b.dv_key_order)
+  WHERE b.dv_differs_sat_line_amounts IS NULL
+    AND NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = b.dv_key_order)
 ),
 new_keys AS (
   SELECT DISTINCT ON (dv_key) dv_key, order_no, dv_source, dv_feed, dv_is_own
@@ -453,7 +553,8 @@ WITH candidates AS (
     1 AS dv_feed,
     1 AS dv_is_own
   FROM dv_stage_shop_products b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = b.dv_key_product)
+  WHERE b.dv_differs_sat_product_details IS NULL
+    AND NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = b.dv_key_product)
   UNION ALL
   SELECT
     b.dv_key_product AS dv_key,
@@ -462,7 +563,8 @@ WITH candidates AS (
     2 AS dv_feed,
     0 AS dv_is_own
   FROM dv_stage_shop_order_lines b
-  WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = b.dv_key_product)
+  WHERE b.dv_differs_sat_line_amounts IS NULL
+    AND NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = b.dv_key_product)
 ),
 new_keys AS (
   SELECT DISTINCT ON (dv_key) dv_key, sku, dv_source, dv_feed, dv_is_own
@@ -585,7 +687,8 @@ WITH added AS (
       b.dv_key_product AS dv_end_2,
       'shop.order_lines' AS dv_source
     FROM dv_stage_shop_order_lines b
-    WHERE NOT EXISTS (SELECT 1 FROM vault.link_order_line t WHERE t.hk_order_line = b.dv_key_order_line)
+    WHERE b.dv_differs_sat_line_amounts IS NULL
+      AND NOT EXISTS (SELECT 1 FROM vault.link_order_line t WHERE t.hk_order_line = b.dv_key_order_line)
   ),
   new_keys AS (
     SELECT DISTINCT ON (dv_key) dv_key, dv_end_1, dv_end_2, dv_source
@@ -617,7 +720,7 @@ FROM dv_run r;
 -- ==== Load sat_customer_profile ====
 
 -- Find the keys whose rows disagree.
-CREATE TEMP TABLE dv_conflicts_sat_customer_profile ON COMMIT DROP AS
+CREATE TEMP TABLE dv_conflicts_bd0a2e2d ON COMMIT DROP AS
 WITH repeated AS (
   SELECT
     b.dv_key_customer AS dv_key,
@@ -632,10 +735,10 @@ SELECT b.dv_key
 FROM repeated b
 GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
-ANALYZE dv_conflicts_sat_customer_profile (dv_key);
+ANALYZE dv_conflicts_bd0a2e2d (dv_key);
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH new_rows AS (
   WITH faulty AS (
     SELECT
@@ -646,14 +749,14 @@ WITH new_rows AS (
       CASE
         WHEN b.dv_key_customer = decode(repeat('00', 32), 'hex') THEN 'missing_key'
         WHEN c.dv_key IS NOT NULL THEN 'conflict'
-      END AS dv_reason,
+      END COLLATE "C" AS dv_reason,
       sha256(convert_to(
         COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CASE WHEN b.company = '' THEN '~' ELSE replace(replace(replace(b.company, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CASE WHEN b.city = '' THEN '~' ELSE replace(replace(replace(b.city, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CASE WHEN b.tier = '' THEN '~' ELSE replace(replace(replace(b.tier, '~', '~0'), '|', '~1'), '^', '~2') END, '^^'), '|^'), ''), '^^'), 'UTF8')) AS dv_digest
     FROM dv_stage_crm_customers b
-    LEFT JOIN dv_conflicts_sat_customer_profile c ON c.dv_key = b.dv_key_customer
+    LEFT JOIN dv_conflicts_bd0a2e2d c ON c.dv_key = b.dv_key_customer
     WHERE (b.dv_key_customer = decode(repeat('00', 32), 'hex') OR c.dv_key IS NOT NULL)
   ),
   once AS (
@@ -676,7 +779,8 @@ WITH new_rows AS (
     b.dv_reason,
     (SELECT load_dts FROM dv_run) AS load_dts,
     b.dv_digest AS dv_row,
-    FALSE AS dv_retried
+    FALSE AS dv_retried,
+    CAST(NULL AS bigint) AS dv_retry_no
   FROM once b
   WHERE NOT EXISTS (
     SELECT 1
@@ -690,7 +794,7 @@ WITH new_rows AS (
 SELECT * FROM new_rows WHERE (SELECT COUNT(*) FROM new_rows) > 0;
 
 -- Find the active keys that the full feed lacks.
-CREATE TEMP TABLE dv_absent_sat_customer_profile ON COMMIT DROP AS
+CREATE TEMP TABLE dv_absent_bd0a2e2d ON COMMIT DROP AS
 WITH stored AS (
   SELECT
     t.load_dts AS dv_loaded,
@@ -722,8 +826,8 @@ WHERE s.dv_active = 1;
 -- A full feed that lacks most keys was probably cut short.
 DO $check$ BEGIN
   IF NOT (lower(COALESCE(NULLIF(current_setting('vaultwright.allow_mass_delete', true), ''), 'no')) IN ('yes', 'true', 'on', '1'))
-    AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_customer_profile) > 100
-    AND (SELECT COUNT(DISTINCT v.hk_customer) AS n FROM vault.sat_customer_profile_current v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_customer_profile) - 1 THEN
+    AND 2 * (SELECT COUNT(*) FROM dv_absent_bd0a2e2d) > 100
+    AND (SELECT COUNT(DISTINCT v.hk_customer) AS n FROM vault.sat_customer_profile_current v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_bd0a2e2d) - 1 THEN
     RAISE EXCEPTION '%', 'crm.customers looks cut short: it would end more than half of the keys in sat_customer_profile. If that is right, run this before the load: SET vaultwright.allow_mass_delete = ''yes'';';
   END IF;
 END $check$;
@@ -734,32 +838,12 @@ WITH added AS (
     SELECT b.dv_key_customer AS dv_key, b.company, b.city, b.tier
     FROM dv_stage_crm_customers b
     WHERE NOT (b.dv_key_customer = decode(repeat('00', 32), 'hex'))
-      AND NOT EXISTS (SELECT 1 FROM dv_conflicts_sat_customer_profile c WHERE c.dv_key = b.dv_key_customer)
-  ),
-  changed AS (
-    SELECT b.dv_key, b.company, b.city, b.tier
-    FROM loadable b
-    LEFT JOIN LATERAL (
-      SELECT
-        t.load_dts AS dv_loaded,
-        t.company COLLATE "C" AS company,
-        t.city COLLATE "C" AS city,
-        t.tier COLLATE "C" AS tier,
-        CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END AS dv_active
-      FROM vault.sat_customer_profile t
-      WHERE t.hk_customer = b.dv_key
-      ORDER BY t.load_dts DESC
-      LIMIT 1
-    ) s ON TRUE
-    WHERE (s.dv_loaded IS NULL
-      OR s.dv_active = 0
-      OR NOT (s.company IS NOT DISTINCT FROM b.company
-        AND s.city IS NOT DISTINCT FROM b.city
-        AND s.tier IS NOT DISTINCT FROM b.tier))
+      AND NOT EXISTS (SELECT 1 FROM dv_conflicts_bd0a2e2d c WHERE c.dv_key = b.dv_key_customer)
+      AND (b.dv_differs_sat_customer_profile = 1 OR b.dv_differs_sat_customer_profile IS NULL)
   ),
   once AS (
     SELECT DISTINCT ON (dv_key) dv_key, company, city, tier
-    FROM changed
+    FROM loadable
     ORDER BY dv_key ASC
   ),
   stated AS (
@@ -794,7 +878,7 @@ WITH added AS (
     CAST(NULL AS text) AS company,
     CAST(NULL AS text) AS city,
     CAST(NULL AS text) AS tier
-  FROM dv_absent_sat_customer_profile b
+  FROM dv_absent_bd0a2e2d b
 ),
 inserted AS (
   INSERT INTO vault.sat_customer_profile (hk_customer, load_dts, record_source, hashdiff, dv_is_active, company, city, tier)
@@ -817,7 +901,7 @@ FROM dv_run r;
 -- ==== Load sat_order_details ====
 
 -- Find the keys whose rows disagree.
-CREATE TEMP TABLE dv_conflicts_sat_order_details ON COMMIT DROP AS
+CREATE TEMP TABLE dv_conflicts_20848527 ON COMMIT DROP AS
 WITH repeated AS (
   SELECT
     b.dv_key_order AS dv_key,
@@ -834,10 +918,10 @@ SELECT b.dv_key, b.dv_order_1
 FROM repeated b
 GROUP BY b.dv_key, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
-ANALYZE dv_conflicts_sat_order_details (dv_key);
+ANALYZE dv_conflicts_20848527 (dv_key);
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH new_rows AS (
   WITH faulty AS (
     SELECT
@@ -851,7 +935,7 @@ WITH new_rows AS (
         WHEN b.dv_key_order = decode(repeat('00', 32), 'hex') THEN 'missing_key'
         WHEN b.changed_at IS NULL THEN 'missing_order'
         WHEN c.dv_key IS NOT NULL THEN 'conflict'
-      END AS dv_reason,
+      END COLLATE "C" AS dv_reason,
       sha256(convert_to(
         COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -862,7 +946,7 @@ WITH new_rows AS (
             ELSE to_json(b.changed_at) #>> '{}' END, '^^')
         || '||' || COALESCE(CASE WHEN b.op = '' THEN '~' ELSE replace(replace(replace(b.op, '~', '~0'), '|', '~1'), '^', '~2') END, '^^'), '|^'), ''), '^^'), 'UTF8')) AS dv_digest
     FROM dv_stage_shop_orders b
-    LEFT JOIN dv_conflicts_sat_order_details c ON c.dv_key = b.dv_key_order AND c.dv_order_1 = b.changed_at
+    LEFT JOIN dv_conflicts_20848527 c ON c.dv_key = b.dv_key_order AND c.dv_order_1 = b.changed_at
     WHERE (b.dv_key_order = decode(repeat('00', 32), 'hex')
       OR b.changed_at IS NULL
       OR c.dv_key IS NOT NULL)
@@ -891,7 +975,8 @@ WITH new_rows AS (
     b.dv_reason,
     (SELECT load_dts FROM dv_run) AS load_dts,
     b.dv_digest AS dv_row,
-    FALSE AS dv_retried
+    FALSE AS dv_retried,
+    CAST(NULL AS bigint) AS dv_retry_no
   FROM once b
   WHERE NOT EXISTS (
     SELECT 1
@@ -917,7 +1002,7 @@ WITH loadable AS (
   WHERE NOT (b.dv_key_order = decode(repeat('00', 32), 'hex') OR b.changed_at IS NULL)
     AND NOT EXISTS (
       SELECT 1
-      FROM dv_conflicts_sat_order_details c
+      FROM dv_conflicts_20848527 c
       WHERE c.dv_key = b.dv_key_order AND c.dv_order_1 = b.changed_at
     )
 ),
@@ -939,7 +1024,7 @@ FROM once b;
 ANALYZE dv_rows_sat_order_details (dv_key);
 
 -- Keep the states that were not known at their moment.
-CREATE TEMP TABLE dv_news_sat_order_details ON COMMIT DROP AS
+CREATE TEMP TABLE dv_news_20848527 ON COMMIT DROP AS
 WITH seen AS (
   SELECT
     t.hk_order AS dv_key,
@@ -953,9 +1038,19 @@ known AS (
   SELECT DISTINCT ON (dv_key, dv_order_1) dv_key, dv_order_1, dv_state, dv_loaded
   FROM seen
   ORDER BY dv_key ASC, dv_order_1 ASC, dv_loaded DESC
+),
+last_known AS (
+  SELECT DISTINCT ON (dv_key) dv_key, dv_order_1, dv_state, dv_loaded
+  FROM known
+  ORDER BY dv_key ASC, dv_order_1 DESC
 )
-SELECT b.dv_key, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_key,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM dv_rows_sat_order_details b
+LEFT JOIN last_known l ON l.dv_key = b.dv_key
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -963,7 +1058,7 @@ WHERE NOT EXISTS (
     AND k.dv_order_1 = b.dv_order_1
     AND k.dv_state IS NOT DISTINCT FROM b.dv_state
 );
-ANALYZE dv_news_sat_order_details (dv_key);
+ANALYZE dv_news_20848527 (dv_key, dv_goes_on);
 
 -- Remember them, repeats included.
 WITH added AS (
@@ -972,7 +1067,7 @@ WITH added AS (
     (SELECT load_dts FROM dv_run) AS load_dts,
     b.dv_order_1 AS dv_order_changed_at,
     b.dv_state
-  FROM dv_news_sat_order_details b
+  FROM dv_news_20848527 b
 ),
 inserted AS (
   INSERT INTO vault.dv_seen_sat_order_details (hk_order, load_dts, dv_order_changed_at, dv_state)
@@ -989,15 +1084,20 @@ SELECT
 FROM dv_run r;
 
 -- Put each key's states in order.
-CREATE TEMP TABLE dv_timeline_sat_order_details ON COMMIT DROP AS
-WITH seen AS (
+CREATE TEMP TABLE dv_timeline_20848527 ON COMMIT DROP AS
+WITH unsettled AS (
+  SELECT n.dv_key, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM dv_news_20848527 n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.hk_order AS dv_key,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_order_details t
-  WHERE EXISTS (SELECT 1 FROM dv_news_sat_order_details b WHERE b.dv_key = t.hk_order)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_key = t.hk_order)
 ),
 known AS (
   SELECT DISTINCT ON (dv_key, dv_order_1) dv_key, dv_order_1, dv_state, dv_loaded
@@ -1011,7 +1111,7 @@ SELECT
   dv_loaded,
   LAG(dv_state) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_before
 FROM known;
-ANALYZE dv_timeline_sat_order_details (dv_key);
+ANALYZE dv_timeline_20848527 (dv_key);
 
 -- Add the changes that the table lacks, also those that a late row made of earlier repeats.
 WITH added AS (
@@ -1023,7 +1123,7 @@ WITH added AS (
       t.hashdiff AS dv_state
     FROM vault.sat_order_details t
     WHERE t.hk_order <> decode(repeat('00', 32), 'hex')
-      AND EXISTS (SELECT 1 FROM dv_timeline_sat_order_details b WHERE b.dv_key = t.hk_order)
+      AND EXISTS (SELECT 1 FROM dv_timeline_20848527 b WHERE b.dv_key = t.hk_order)
   ),
   standing AS (
     SELECT DISTINCT ON (dv_key, dv_order_1) dv_key, dv_order_1, dv_loaded, dv_state
@@ -1032,7 +1132,7 @@ WITH added AS (
   ),
   changes AS (
     SELECT b.dv_key, b.dv_order_1, b.dv_state
-    FROM dv_timeline_sat_order_details b
+    FROM dv_timeline_20848527 b
     LEFT JOIN standing s ON s.dv_key = b.dv_key AND s.dv_order_1 = b.dv_order_1
     WHERE ((s.dv_loaded IS NULL AND b.dv_state IS DISTINCT FROM b.dv_before)
       OR (s.dv_loaded IS NOT NULL AND b.dv_state IS DISTINCT FROM s.dv_state))
@@ -1132,7 +1232,8 @@ FROM dv_run r;
 -- ==== Load sat_product_details ====
 
 -- Find the keys whose rows disagree.
-CREATE TEMP TABLE dv_conflicts_sat_product_details ON COMMIT DROP AS
+TRUNCATE dv_conflicts_bd0a2e2d;
+INSERT INTO dv_conflicts_bd0a2e2d (dv_key)
 WITH repeated AS (
   SELECT
     b.dv_key_product AS dv_key,
@@ -1146,10 +1247,10 @@ SELECT b.dv_key
 FROM repeated b
 GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
-ANALYZE dv_conflicts_sat_product_details (dv_key);
+ANALYZE dv_conflicts_bd0a2e2d (dv_key);
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH new_rows AS (
   WITH faulty AS (
     SELECT
@@ -1159,13 +1260,13 @@ WITH new_rows AS (
       CASE
         WHEN b.dv_key_product = decode(repeat('00', 32), 'hex') THEN 'missing_key'
         WHEN c.dv_key IS NOT NULL THEN 'conflict'
-      END AS dv_reason,
+      END COLLATE "C" AS dv_reason,
       sha256(convert_to(
         COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.sku = '' THEN '~' ELSE replace(replace(replace(b.sku, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CASE WHEN b.title = '' THEN '~' ELSE replace(replace(replace(b.title, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CAST(trim_scale(b.list_price) AS text), '^^'), '|^'), ''), '^^'), 'UTF8')) AS dv_digest
     FROM dv_stage_shop_products b
-    LEFT JOIN dv_conflicts_sat_product_details c ON c.dv_key = b.dv_key_product
+    LEFT JOIN dv_conflicts_bd0a2e2d c ON c.dv_key = b.dv_key_product
     WHERE (b.dv_key_product = decode(repeat('00', 32), 'hex') OR c.dv_key IS NOT NULL)
   ),
   once AS (
@@ -1181,7 +1282,8 @@ WITH new_rows AS (
     b.dv_reason,
     (SELECT load_dts FROM dv_run) AS load_dts,
     b.dv_digest AS dv_row,
-    FALSE AS dv_retried
+    FALSE AS dv_retried,
+    CAST(NULL AS bigint) AS dv_retry_no
   FROM once b
   WHERE NOT EXISTS (
     SELECT 1
@@ -1195,7 +1297,8 @@ WITH new_rows AS (
 SELECT * FROM new_rows WHERE (SELECT COUNT(*) FROM new_rows) > 0;
 
 -- Find the active keys that the full feed lacks.
-CREATE TEMP TABLE dv_absent_sat_product_details ON COMMIT DROP AS
+TRUNCATE dv_absent_bd0a2e2d;
+INSERT INTO dv_absent_bd0a2e2d (dv_key)
 WITH stored AS (
   SELECT
     t.load_dts AS dv_loaded,
@@ -1227,8 +1330,8 @@ WHERE s.dv_active = 1;
 -- A full feed that lacks most keys was probably cut short.
 DO $check$ BEGIN
   IF NOT (lower(COALESCE(NULLIF(current_setting('vaultwright.allow_mass_delete', true), ''), 'no')) IN ('yes', 'true', 'on', '1'))
-    AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_product_details) > 100
-    AND (SELECT COUNT(DISTINCT v.hk_product) AS n FROM vault.sat_product_details_current v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_sat_product_details) - 1 THEN
+    AND 2 * (SELECT COUNT(*) FROM dv_absent_bd0a2e2d) > 100
+    AND (SELECT COUNT(DISTINCT v.hk_product) AS n FROM vault.sat_product_details_current v) BETWEEN 100 AND 2 * (SELECT COUNT(*) FROM dv_absent_bd0a2e2d) - 1 THEN
     RAISE EXCEPTION '%', 'shop.products looks cut short: it would end more than half of the keys in sat_product_details. If that is right, run this before the load: SET vaultwright.allow_mass_delete = ''yes'';';
   END IF;
 END $check$;
@@ -1239,30 +1342,12 @@ WITH added AS (
     SELECT b.dv_key_product AS dv_key, b.title, b.list_price
     FROM dv_stage_shop_products b
     WHERE NOT (b.dv_key_product = decode(repeat('00', 32), 'hex'))
-      AND NOT EXISTS (SELECT 1 FROM dv_conflicts_sat_product_details c WHERE c.dv_key = b.dv_key_product)
-  ),
-  changed AS (
-    SELECT b.dv_key, b.title, b.list_price
-    FROM loadable b
-    LEFT JOIN LATERAL (
-      SELECT
-        t.load_dts AS dv_loaded,
-        t.title COLLATE "C" AS title,
-        t.list_price,
-        CASE WHEN t.dv_is_active = TRUE THEN 1 ELSE 0 END AS dv_active
-      FROM vault.sat_product_details t
-      WHERE t.hk_product = b.dv_key
-      ORDER BY t.load_dts DESC
-      LIMIT 1
-    ) s ON TRUE
-    WHERE (s.dv_loaded IS NULL
-      OR s.dv_active = 0
-      OR NOT (s.title IS NOT DISTINCT FROM b.title
-        AND s.list_price IS NOT DISTINCT FROM b.list_price))
+      AND NOT EXISTS (SELECT 1 FROM dv_conflicts_bd0a2e2d c WHERE c.dv_key = b.dv_key_product)
+      AND (b.dv_differs_sat_product_details = 1 OR b.dv_differs_sat_product_details IS NULL)
   ),
   once AS (
     SELECT DISTINCT ON (dv_key) dv_key, title, list_price
-    FROM changed
+    FROM loadable
     ORDER BY dv_key ASC
   ),
   stated AS (
@@ -1293,7 +1378,7 @@ WITH added AS (
     FALSE AS dv_is_active,
     CAST(NULL AS text) AS title,
     CAST(NULL AS numeric(12,2)) AS list_price
-  FROM dv_absent_sat_product_details b
+  FROM dv_absent_bd0a2e2d b
 ),
 inserted AS (
   INSERT INTO vault.sat_product_details (hk_product, load_dts, record_source, hashdiff, dv_is_active, title, list_price)
@@ -1316,7 +1401,7 @@ FROM dv_run r;
 -- ==== Load sat_purchase_period ====
 
 -- Find the keys whose rows disagree.
-CREATE TEMP TABLE dv_conflicts_sat_purchase_period ON COMMIT DROP AS
+CREATE TEMP TABLE dv_conflicts_91254ae4 ON COMMIT DROP AS
 WITH repeated AS (
   SELECT
     b.dv_key_order AS dv_driver,
@@ -1331,10 +1416,10 @@ SELECT b.dv_driver, b.dv_order_1
 FROM repeated b
 GROUP BY b.dv_driver, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
-ANALYZE dv_conflicts_sat_purchase_period (dv_driver);
+ANALYZE dv_conflicts_91254ae4 (dv_driver);
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH new_rows AS (
   WITH faulty AS (
     SELECT
@@ -1348,7 +1433,7 @@ WITH new_rows AS (
         WHEN b.dv_key_order = decode(repeat('00', 32), 'hex') THEN 'missing_key'
         WHEN b.changed_at IS NULL THEN 'missing_order'
         WHEN c.dv_driver IS NOT NULL THEN 'conflict'
-      END AS dv_reason,
+      END COLLATE "C" AS dv_reason,
       sha256(convert_to(
         COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -1359,7 +1444,7 @@ WITH new_rows AS (
             ELSE to_json(b.changed_at) #>> '{}' END, '^^')
         || '||' || COALESCE(CASE WHEN b.op = '' THEN '~' ELSE replace(replace(replace(b.op, '~', '~0'), '|', '~1'), '^', '~2') END, '^^'), '|^'), ''), '^^'), 'UTF8')) AS dv_digest
     FROM dv_stage_shop_orders b
-    LEFT JOIN dv_conflicts_sat_purchase_period c ON c.dv_driver = b.dv_key_order AND c.dv_order_1 = b.changed_at
+    LEFT JOIN dv_conflicts_91254ae4 c ON c.dv_driver = b.dv_key_order AND c.dv_order_1 = b.changed_at
     WHERE (b.dv_key_order = decode(repeat('00', 32), 'hex')
       OR b.changed_at IS NULL
       OR c.dv_driver IS NOT NULL)
@@ -1388,7 +1473,8 @@ WITH new_rows AS (
     b.dv_reason,
     (SELECT load_dts FROM dv_run) AS load_dts,
     b.dv_digest AS dv_row,
-    FALSE AS dv_retried
+    FALSE AS dv_retried,
+    CAST(NULL AS bigint) AS dv_retry_no
   FROM once b
   WHERE NOT EXISTS (
     SELECT 1
@@ -1413,7 +1499,7 @@ WITH loadable AS (
   WHERE NOT (b.dv_key_order = decode(repeat('00', 32), 'hex') OR b.changed_at IS NULL)
     AND NOT EXISTS (
       SELECT 1
-      FROM dv_conflicts_sat_purchase_period c
+      FROM dv_conflicts_91254ae4 c
       WHERE c.dv_driver = b.dv_key_order AND c.dv_order_1 = b.changed_at
     )
 ),
@@ -1427,7 +1513,7 @@ FROM once b;
 ANALYZE dv_rows_sat_purchase_period (dv_driver);
 
 -- Keep the states that were not known at their moment.
-CREATE TEMP TABLE dv_news_sat_purchase_period ON COMMIT DROP AS
+CREATE TEMP TABLE dv_news_91254ae4 ON COMMIT DROP AS
 WITH seen AS (
   SELECT
     t.dv_driving_key AS dv_driver,
@@ -1441,9 +1527,19 @@ known AS (
   SELECT DISTINCT ON (dv_driver, dv_order_1) dv_driver, dv_order_1, dv_state, dv_loaded
   FROM seen
   ORDER BY dv_driver ASC, dv_order_1 ASC, dv_loaded DESC
+),
+last_known AS (
+  SELECT DISTINCT ON (dv_driver) dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM known
+  ORDER BY dv_driver ASC, dv_order_1 DESC
 )
-SELECT b.dv_driver, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_driver,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM dv_rows_sat_purchase_period b
+LEFT JOIN last_known l ON l.dv_driver = b.dv_driver
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -1451,7 +1547,7 @@ WHERE NOT EXISTS (
     AND k.dv_order_1 = b.dv_order_1
     AND k.dv_state IS NOT DISTINCT FROM b.dv_state
 );
-ANALYZE dv_news_sat_purchase_period (dv_driver);
+ANALYZE dv_news_91254ae4 (dv_driver, dv_goes_on);
 
 -- Remember them, repeats included.
 WITH added AS (
@@ -1460,7 +1556,7 @@ WITH added AS (
     b.dv_driver AS dv_driving_key,
     b.dv_order_1 AS dv_order_changed_at,
     b.dv_state
-  FROM dv_news_sat_purchase_period b
+  FROM dv_news_91254ae4 b
 ),
 inserted AS (
   INSERT INTO vault.dv_seen_sat_purchase_period (load_dts, dv_driving_key, dv_order_changed_at, dv_state)
@@ -1477,15 +1573,20 @@ SELECT
 FROM dv_run r;
 
 -- Put each key's states in order.
-CREATE TEMP TABLE dv_timeline_sat_purchase_period ON COMMIT DROP AS
-WITH seen AS (
+CREATE TEMP TABLE dv_timeline_91254ae4 ON COMMIT DROP AS
+WITH unsettled AS (
+  SELECT n.dv_driver, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM dv_news_91254ae4 n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.dv_driving_key AS dv_driver,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_purchase_period t
-  WHERE EXISTS (SELECT 1 FROM dv_news_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_driver = t.dv_driving_key)
 ),
 known AS (
   SELECT DISTINCT ON (dv_driver, dv_order_1) dv_driver, dv_order_1, dv_state, dv_loaded
@@ -1499,7 +1600,7 @@ SELECT
   dv_loaded,
   LAG(dv_state) OVER (PARTITION BY dv_driver ORDER BY dv_order_1 ASC) AS dv_before
 FROM known;
-ANALYZE dv_timeline_sat_purchase_period (dv_driver);
+ANALYZE dv_timeline_91254ae4 (dv_driver);
 
 -- Add the changes that the table lacks, also those that a late row made of earlier repeats.
 WITH added AS (
@@ -1512,7 +1613,7 @@ WITH added AS (
       t.dv_driving_key AS dv_driver
     FROM vault.sat_purchase_period t
     WHERE t.hk_purchase <> decode(repeat('00', 32), 'hex')
-      AND EXISTS (SELECT 1 FROM dv_timeline_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
+      AND EXISTS (SELECT 1 FROM dv_timeline_91254ae4 b WHERE b.dv_driver = t.dv_driving_key)
   ),
   standing AS (
     SELECT DISTINCT ON (dv_key, dv_order_1)
@@ -1530,7 +1631,7 @@ WITH added AS (
       b.dv_order_1,
       b.dv_state AS dv_key,
       decode(repeat('00', 32), 'hex') AS dv_state
-    FROM dv_timeline_sat_purchase_period b
+    FROM dv_timeline_91254ae4 b
     WHERE b.dv_state IS NOT NULL
       AND b.dv_state IS DISTINCT FROM b.dv_before
       AND NOT EXISTS (
@@ -1540,7 +1641,7 @@ WITH added AS (
       )
     UNION ALL
     SELECT b.dv_driver, b.dv_order_1, b.dv_before AS dv_key, CAST(NULL AS bytea) AS dv_state
-    FROM dv_timeline_sat_purchase_period b
+    FROM dv_timeline_91254ae4 b
     WHERE b.dv_before IS NOT NULL
       AND b.dv_state IS DISTINCT FROM b.dv_before
       AND NOT EXISTS (
@@ -1554,7 +1655,7 @@ WITH added AS (
       b.dv_order_1,
       s.dv_key,
       CASE WHEN b.dv_state = s.dv_key THEN decode(repeat('00', 32), 'hex') END AS dv_state
-    FROM dv_timeline_sat_purchase_period b
+    FROM dv_timeline_91254ae4 b
     JOIN standing s ON s.dv_driver = b.dv_driver AND s.dv_order_1 = b.dv_order_1
     WHERE s.dv_state IS DISTINCT FROM CASE WHEN b.dv_state = s.dv_key THEN decode(repeat('00', 32), 'hex') END
   ),
@@ -1592,7 +1693,7 @@ FROM dv_run r;
 -- ==== Load sat_line_amounts ====
 
 -- Find the keys whose rows disagree.
-CREATE TEMP TABLE dv_conflicts_sat_line_amounts ON COMMIT DROP AS
+CREATE TEMP TABLE dv_conflicts_30f3d1e0 ON COMMIT DROP AS
 WITH repeated AS (
   SELECT
     b.dv_key_order_line AS dv_key,
@@ -1606,10 +1707,10 @@ SELECT b.dv_key
 FROM repeated b
 GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
-ANALYZE dv_conflicts_sat_line_amounts (dv_key);
+ANALYZE dv_conflicts_30f3d1e0 (dv_key);
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH new_rows AS (
   WITH faulty AS (
     SELECT
@@ -1620,14 +1721,14 @@ WITH new_rows AS (
       CASE
         WHEN b.dv_key_order_line = decode(repeat('00', 32), 'hex') THEN 'missing_key'
         WHEN c.dv_key IS NOT NULL THEN 'conflict'
-      END AS dv_reason,
+      END COLLATE "C" AS dv_reason,
       sha256(convert_to(
         COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CASE WHEN b.sku = '' THEN '~' ELSE replace(replace(replace(b.sku, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
         || '||' || COALESCE(CAST(b.quantity AS text), '^^')
         || '||' || COALESCE(CAST(trim_scale(b.unit_price) AS text), '^^'), '|^'), ''), '^^'), 'UTF8')) AS dv_digest
     FROM dv_stage_shop_order_lines b
-    LEFT JOIN dv_conflicts_sat_line_amounts c ON c.dv_key = b.dv_key_order_line
+    LEFT JOIN dv_conflicts_30f3d1e0 c ON c.dv_key = b.dv_key_order_line
     WHERE (b.dv_key_order_line = decode(repeat('00', 32), 'hex') OR c.dv_key IS NOT NULL)
   ),
   once AS (
@@ -1650,7 +1751,8 @@ WITH new_rows AS (
     b.dv_reason,
     (SELECT load_dts FROM dv_run) AS load_dts,
     b.dv_digest AS dv_row,
-    FALSE AS dv_retried
+    FALSE AS dv_retried,
+    CAST(NULL AS bigint) AS dv_retry_no
   FROM once b
   WHERE NOT EXISTS (
     SELECT 1
@@ -1669,25 +1771,12 @@ WITH added AS (
     SELECT b.dv_key_order_line AS dv_key, b.quantity, b.unit_price
     FROM dv_stage_shop_order_lines b
     WHERE NOT (b.dv_key_order_line = decode(repeat('00', 32), 'hex'))
-      AND NOT EXISTS (SELECT 1 FROM dv_conflicts_sat_line_amounts c WHERE c.dv_key = b.dv_key_order_line)
-  ),
-  changed AS (
-    SELECT b.dv_key, b.quantity, b.unit_price
-    FROM loadable b
-    LEFT JOIN LATERAL (
-      SELECT t.load_dts AS dv_loaded, t.quantity, t.unit_price
-      FROM vault.sat_line_amounts t
-      WHERE t.hk_order_line = b.dv_key
-      ORDER BY t.load_dts DESC
-      LIMIT 1
-    ) s ON TRUE
-    WHERE (s.dv_loaded IS NULL
-      OR NOT (s.quantity IS NOT DISTINCT FROM b.quantity
-        AND s.unit_price IS NOT DISTINCT FROM b.unit_price))
+      AND NOT EXISTS (SELECT 1 FROM dv_conflicts_30f3d1e0 c WHERE c.dv_key = b.dv_key_order_line)
+      AND (b.dv_differs_sat_line_amounts = 1 OR b.dv_differs_sat_line_amounts IS NULL)
   ),
   once AS (
     SELECT DISTINCT ON (dv_key) dv_key, quantity, unit_price
-    FROM changed
+    FROM loadable
     ORDER BY dv_key ASC
   ),
   stated AS (

@@ -24,7 +24,7 @@ CREATE TABLE IF NOT EXISTS vault.dv_lock (
 
 -- A new vault records its model.
 INSERT INTO vault.dv_lock (dv_turns, dv_model, dv_settled)
-SELECT 0 AS dv_turns, 'b3ba630c668a6485' AS dv_model, 0 AS dv_settled
+SELECT 0 AS dv_turns, '8ea1053fa986121b' AS dv_model, 0 AS dv_settled
 WHERE NOT EXISTS (SELECT 1 FROM vault.dv_lock);
 
 EXECUTE IMMEDIATE $$
@@ -35,9 +35,9 @@ UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
 
 -- Stop if the vault was built from another version of the model.
 DECLARE
-  refused EXCEPTION (-20001, 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).');
+  refused EXCEPTION (-20001, 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).');
 BEGIN
-  IF (NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485')) THEN
+  IF (NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b')) THEN
     RAISE refused;
   END IF;
 END;
@@ -266,12 +266,13 @@ CREATE TABLE IF NOT EXISTS vault.sat_order_details (
   UNIQUE (hk_order, dv_order_changed_at, load_dts)
 );
 
-INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_is_active)
+INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active)
 SELECT
   TO_BINARY(REPEAT('00', 32), 'HEX') AS hk_order,
   CAST('1900-01-01 00:00:00' AS TIMESTAMP_NTZ(6)) AS load_dts,
   'SYSTEM' AS record_source,
   TO_BINARY(REPEAT('00', 32), 'HEX') AS hashdiff,
+  CAST('1900-01-01 00:00:00' AS TIMESTAMP_NTZ(6)) AS dv_order_changed_at,
   TRUE AS dv_is_active
 WHERE NOT EXISTS (
   SELECT 1
@@ -439,11 +440,12 @@ CREATE TABLE IF NOT EXISTS vault.sat_purchase_period (
   UNIQUE (hk_purchase, dv_order_changed_at, load_dts)
 );
 
-INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_is_active)
+INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_order_changed_at, dv_is_active)
 SELECT
   TO_BINARY(REPEAT('00', 32), 'HEX') AS hk_purchase,
   CAST('1900-01-01 00:00:00' AS TIMESTAMP_NTZ(6)) AS load_dts,
   'SYSTEM' AS record_source,
+  CAST('1900-01-01 00:00:00' AS TIMESTAMP_NTZ(6)) AS dv_order_changed_at,
   TRUE AS dv_is_active
 WHERE NOT EXISTS (
   SELECT 1
@@ -587,7 +589,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_crm_customers (
   dv_reason VARCHAR NOT NULL,
   load_dts TIMESTAMP_NTZ(6) NOT NULL,
   dv_row BINARY(32) NOT NULL,
-  dv_retried BOOLEAN
+  dv_retried BOOLEAN,
+  dv_retry_no BIGINT
 );
 
 -- ==== reject_shop_products ====
@@ -600,7 +603,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_products (
   dv_reason VARCHAR NOT NULL,
   load_dts TIMESTAMP_NTZ(6) NOT NULL,
   dv_row BINARY(32) NOT NULL,
-  dv_retried BOOLEAN
+  dv_retried BOOLEAN,
+  dv_retry_no BIGINT
 );
 
 -- ==== reject_shop_orders ====
@@ -616,7 +620,8 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_orders (
   dv_reason VARCHAR NOT NULL,
   load_dts TIMESTAMP_NTZ(6) NOT NULL,
   dv_row BINARY(32) NOT NULL,
-  dv_retried BOOLEAN
+  dv_retried BOOLEAN,
+  dv_retry_no BIGINT
 );
 
 -- ==== reject_shop_order_lines ====
@@ -630,5 +635,6 @@ CREATE TABLE IF NOT EXISTS vault.reject_shop_order_lines (
   dv_reason VARCHAR NOT NULL,
   load_dts TIMESTAMP_NTZ(6) NOT NULL,
   dv_row BINARY(32) NOT NULL,
-  dv_retried BOOLEAN
+  dv_retried BOOLEAN,
+  dv_retry_no BIGINT
 );

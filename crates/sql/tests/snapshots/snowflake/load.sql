@@ -401,9 +401,19 @@ known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
   FROM seen
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+last_known AS (
+  SELECT dv_key, dv_order_1, dv_state, dv_loaded
+  FROM known
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 DESC) = 1
 )
-SELECT b.dv_key, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_key,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM vault.dv_work_rows_sat_order_details b
+LEFT JOIN last_known l ON l.dv_key = b.dv_key
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -415,14 +425,19 @@ WHERE NOT EXISTS (
 
 CREATE OR REPLACE TEMPORARY TABLE vault.dv_work_timeline_sat_order_details AS
 SELECT * FROM (
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_key, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM vault.dv_work_news_sat_order_details n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.hk_order AS dv_key,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_order_details t
-  WHERE EXISTS (SELECT 1 FROM vault.dv_work_news_sat_order_details b WHERE b.dv_key = t.hk_order)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_key = t.hk_order)
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
@@ -548,9 +563,19 @@ known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
   FROM seen
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+last_known AS (
+  SELECT dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM known
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver ORDER BY dv_order_1 DESC) = 1
 )
-SELECT b.dv_driver, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_driver,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM vault.dv_work_rows_sat_purchase_period b
+LEFT JOIN last_known l ON l.dv_driver = b.dv_driver
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -562,18 +587,19 @@ WHERE NOT EXISTS (
 
 CREATE OR REPLACE TEMPORARY TABLE vault.dv_work_timeline_sat_purchase_period AS
 SELECT * FROM (
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_driver, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM vault.dv_work_news_sat_purchase_period n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.dv_driving_key AS dv_driver,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_purchase_period t
-  WHERE EXISTS (
-    SELECT 1
-    FROM vault.dv_work_news_sat_purchase_period b
-    WHERE b.dv_driver = t.dv_driving_key
-  )
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_driver = t.dv_driving_key)
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
@@ -611,9 +637,9 @@ UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
 
 -- Stop if the vault was built from another version of the model.
 DECLARE
-  refused EXCEPTION (-20001, 'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).');
+  refused EXCEPTION (-20001, 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).');
 BEGIN
-  IF (NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485')) THEN
+  IF (NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b')) THEN
     RAISE refused;
   END IF;
 END;
@@ -1240,7 +1266,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.customer_no,
@@ -1250,7 +1276,7 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_customer = TO_BINARY(REPEAT('00', 32), 'HEX') THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE '' AS dv_reason,
     SHA2_BINARY(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.company = '' THEN '~' ELSE replace(replace(replace(b.company, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -1274,7 +1300,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1433,7 +1460,7 @@ GROUP BY b.dv_key, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1446,7 +1473,7 @@ WITH faulty AS (
       WHEN b.dv_key_order = TO_BINARY(REPEAT('00', 32), 'HEX') THEN 'missing_key'
       WHEN b.changed_at IS NULL THEN 'missing_order'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE '' AS dv_reason,
     SHA2_BINARY(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -1476,7 +1503,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1535,9 +1563,19 @@ known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
   FROM seen
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+last_known AS (
+  SELECT dv_key, dv_order_1, dv_state, dv_loaded
+  FROM known
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 DESC) = 1
 )
-SELECT b.dv_key, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_key,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM vault.dv_work_rows_sat_order_details b
+LEFT JOIN last_known l ON l.dv_key = b.dv_key
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -1570,14 +1608,19 @@ FROM vault.dv_work_run r;
 
 -- Put each key's states in order.
 INSERT INTO vault.dv_work_timeline_sat_order_details
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_key, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM vault.dv_work_news_sat_order_details n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.hk_order AS dv_key,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_order_details t
-  WHERE EXISTS (SELECT 1 FROM vault.dv_work_news_sat_order_details b WHERE b.dv_key = t.hk_order)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_key = t.hk_order)
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
@@ -1719,7 +1762,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.sku,
@@ -1728,7 +1771,7 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_product = TO_BINARY(REPEAT('00', 32), 'HEX') THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE '' AS dv_reason,
     SHA2_BINARY(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.sku = '' THEN '~' ELSE replace(replace(replace(b.sku, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.title = '' THEN '~' ELSE replace(replace(replace(b.title, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -1750,7 +1793,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1903,7 +1947,7 @@ GROUP BY b.dv_driver, b.dv_order_1
 HAVING (COUNT(DISTINCT b.dv_state) > 1 OR MIN(b.dv_deleted) < MAX(b.dv_deleted));
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -1916,7 +1960,7 @@ WITH faulty AS (
       WHEN b.dv_key_order = TO_BINARY(REPEAT('00', 32), 'HEX') THEN 'missing_key'
       WHEN b.changed_at IS NULL THEN 'missing_order'
       WHEN c.dv_driver IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE '' AS dv_reason,
     SHA2_BINARY(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.customer_no = '' THEN '~' ELSE replace(replace(replace(b.customer_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -1946,7 +1990,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -2000,9 +2045,19 @@ known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
   FROM seen
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_loaded DESC) = 1
+),
+last_known AS (
+  SELECT dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM known
+  QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver ORDER BY dv_order_1 DESC) = 1
 )
-SELECT b.dv_driver, b.dv_order_1, b.dv_state
+SELECT
+  b.dv_driver,
+  b.dv_order_1,
+  b.dv_state,
+  CASE WHEN b.dv_order_1 > l.dv_order_1 AND l.dv_state IS NOT DISTINCT FROM b.dv_state THEN 1 ELSE 0 END AS dv_goes_on
 FROM vault.dv_work_rows_sat_purchase_period b
+LEFT JOIN last_known l ON l.dv_driver = b.dv_driver
 WHERE NOT EXISTS (
   SELECT 1
   FROM known k
@@ -2035,18 +2090,19 @@ FROM vault.dv_work_run r;
 
 -- Put each key's states in order.
 INSERT INTO vault.dv_work_timeline_sat_purchase_period
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_driver, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM vault.dv_work_news_sat_purchase_period n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.dv_driving_key AS dv_driver,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_purchase_period t
-  WHERE EXISTS (
-    SELECT 1
-    FROM vault.dv_work_news_sat_purchase_period b
-    WHERE b.dv_driver = t.dv_driving_key
-  )
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_driver = t.dv_driving_key)
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
@@ -2171,7 +2227,7 @@ GROUP BY b.dv_key
 HAVING COUNT(DISTINCT b.dv_state) > 1;
 
 -- Set aside the rows that cannot be loaded.
-INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 WITH faulty AS (
   SELECT
     b.order_no,
@@ -2181,7 +2237,7 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_order_line = TO_BINARY(REPEAT('00', 32), 'HEX') THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE '' AS dv_reason,
     SHA2_BINARY(
       COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN b.order_no = '' THEN '~' ELSE replace(replace(replace(b.order_no, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
       || '||' || COALESCE(CASE WHEN b.sku = '' THEN '~' ELSE replace(replace(replace(b.sku, '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
@@ -2205,7 +2261,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM vault.dv_work_run) AS load_dts,
   b.dv_digest AS dv_row,
-  FALSE AS dv_retried
+  FALSE AS dv_retried,
+  CAST(NULL AS BIGINT) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1

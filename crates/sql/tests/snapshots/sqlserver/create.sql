@@ -34,7 +34,7 @@ CREATE TABLE vault.dv_lock (
 
 -- A new vault records its model.
 INSERT INTO vault.dv_lock (dv_turns, dv_model, dv_settled)
-SELECT 0 AS dv_turns, N'b3ba630c668a6485' AS dv_model, 0 AS dv_settled
+SELECT 0 AS dv_turns, N'8ea1053fa986121b' AS dv_model, 0 AS dv_settled
 WHERE NOT EXISTS (SELECT 1 FROM vault.dv_lock);
 
 BEGIN TRY
@@ -43,8 +43,8 @@ BEGIN TRANSACTION;
 UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
 
 -- Stop if the vault was built from another version of the model.
-IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = N'b3ba630c668a6485')
-  THROW 50000, N'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).', 1;
+IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = N'8ea1053fa986121b')
+  THROW 50000, N'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).', 1;
 
 -- ==== hub_customer ====
 
@@ -269,12 +269,13 @@ CREATE TABLE vault.sat_order_details (
   UNIQUE CLUSTERED (hk_order, dv_order_changed_at, load_dts)
 );
 
-INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_is_active)
+INSERT INTO vault.sat_order_details (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active)
 SELECT
   CAST(0x00 AS binary(32)) AS hk_order,
   CAST('1900-01-01 00:00:00' AS datetime2(6)) AS load_dts,
   'SYSTEM' AS record_source,
   CAST(0x00 AS binary(32)) AS hashdiff,
+  CAST('1900-01-01 00:00:00' AS datetime2(6)) AS dv_order_changed_at,
   CAST(1 AS bit) AS dv_is_active
 WHERE NOT EXISTS (SELECT 1 FROM vault.sat_order_details t WHERE t.hk_order = CAST(0x00 AS binary(32)));
 
@@ -442,11 +443,12 @@ CREATE TABLE vault.sat_purchase_period (
 IF INDEXPROPERTY(OBJECT_ID(N'vault.sat_purchase_period'), N'ix_sat_purchase_period_42480c6d', 'IndexID') IS NULL
 CREATE NONCLUSTERED INDEX ix_sat_purchase_period_42480c6d ON vault.sat_purchase_period (dv_driving_key);
 
-INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_is_active)
+INSERT INTO vault.sat_purchase_period (hk_purchase, load_dts, record_source, dv_order_changed_at, dv_is_active)
 SELECT
   CAST(0x00 AS binary(32)) AS hk_purchase,
   CAST('1900-01-01 00:00:00' AS datetime2(6)) AS load_dts,
   'SYSTEM' AS record_source,
+  CAST('1900-01-01 00:00:00' AS datetime2(6)) AS dv_order_changed_at,
   CAST(1 AS bit) AS dv_is_active
 WHERE NOT EXISTS (SELECT 1 FROM vault.sat_purchase_period t WHERE t.hk_purchase = CAST(0x00 AS binary(32)));
 
@@ -588,7 +590,8 @@ CREATE TABLE vault.reject_crm_customers (
   dv_reason nvarchar(max) COLLATE Latin1_General_100_BIN2_UTF8 NOT NULL,
   load_dts datetime2(6) NOT NULL,
   dv_row binary(32) NOT NULL,
-  dv_retried bit NULL
+  dv_retried bit NULL,
+  dv_retry_no bigint NULL
 );
 IF INDEXPROPERTY(OBJECT_ID(N'vault.reject_crm_customers'), N'ix_reject_crm_customers_0b797220', 'IndexID') IS NULL
 CREATE NONCLUSTERED INDEX ix_reject_crm_customers_0b797220 ON vault.reject_crm_customers (dv_row);
@@ -606,7 +609,8 @@ CREATE TABLE vault.reject_shop_products (
   dv_reason nvarchar(max) COLLATE Latin1_General_100_BIN2_UTF8 NOT NULL,
   load_dts datetime2(6) NOT NULL,
   dv_row binary(32) NOT NULL,
-  dv_retried bit NULL
+  dv_retried bit NULL,
+  dv_retry_no bigint NULL
 );
 IF INDEXPROPERTY(OBJECT_ID(N'vault.reject_shop_products'), N'ix_reject_shop_products_32b70095', 'IndexID') IS NULL
 CREATE NONCLUSTERED INDEX ix_reject_shop_products_32b70095 ON vault.reject_shop_products (dv_row);
@@ -627,7 +631,8 @@ CREATE TABLE vault.reject_shop_orders (
   dv_reason nvarchar(max) COLLATE Latin1_General_100_BIN2_UTF8 NOT NULL,
   load_dts datetime2(6) NOT NULL,
   dv_row binary(32) NOT NULL,
-  dv_retried bit NULL
+  dv_retried bit NULL,
+  dv_retry_no bigint NULL
 );
 IF INDEXPROPERTY(OBJECT_ID(N'vault.reject_shop_orders'), N'ix_reject_shop_orders_4c304f16', 'IndexID') IS NULL
 CREATE NONCLUSTERED INDEX ix_reject_shop_orders_4c304f16 ON vault.reject_shop_orders (dv_row);
@@ -646,7 +651,8 @@ CREATE TABLE vault.reject_shop_order_lines (
   dv_reason nvarchar(max) COLLATE Latin1_General_100_BIN2_UTF8 NOT NULL,
   load_dts datetime2(6) NOT NULL,
   dv_row binary(32) NOT NULL,
-  dv_retried bit NULL
+  dv_retried bit NULL,
+  dv_retry_no bigint NULL
 );
 IF INDEXPROPERTY(OBJECT_ID(N'vault.reject_shop_order_lines'), N'ix_reject_shop_order_lines_ae4ee2fd', 'IndexID') IS NULL
 CREATE NONCLUSTERED INDEX ix_reject_shop_order_lines_ae4ee2fd ON vault.reject_shop_order_lines (dv_row);

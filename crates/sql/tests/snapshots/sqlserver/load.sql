@@ -10,8 +10,8 @@ BEGIN TRANSACTION;
 UPDATE vault.dv_lock SET dv_turns = dv_turns + 1 WHERE dv_turns >= 0;
 
 -- Stop if the vault was built from another version of the model.
-IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = N'b3ba630c668a6485')
-  THROW 50000, N'This script is for a vault at version b3ba630c668a6485 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).', 1;
+IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = N'8ea1053fa986121b')
+  THROW 50000, N'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).', 1;
 
 -- ==== Start ====
 
@@ -71,7 +71,7 @@ keyed AS (
     b.company,
     b.city,
     b.tier,
-    COALESCE(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.customer_no)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
+    ISNULL(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.customer_no), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
       CAST(0x00 AS binary(32))) AS dv_key_customer
   FROM delivered b
 )
@@ -110,7 +110,7 @@ keyed AS (
     b.sku,
     b.title,
     b.list_price,
-    COALESCE(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.sku)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
+    ISNULL(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.sku), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
       CAST(0x00 AS binary(32))) AS dv_key_product
   FROM delivered b
 )
@@ -156,15 +156,15 @@ keyed AS (
     b.total,
     b.changed_at,
     b.op,
-    COALESCE(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.order_no)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
+    ISNULL(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.order_no), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
       CAST(0x00 AS binary(32))) AS dv_key_order,
-    COALESCE(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.customer_no)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
+    ISNULL(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.customer_no), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
       CAST(0x00 AS binary(32))) AS dv_key_customer,
     CASE WHEN NULLIF(TRIM(b.order_no), '') IS NULL AND NULLIF(TRIM(b.customer_no), '') IS NULL
       THEN CAST(0x00 AS binary(32))
       ELSE CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.order_no)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2'), N'^^')
-      + N'||' + COALESCE(REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.customer_no)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2'), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32))
+      COALESCE(REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.order_no), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2'), N'^^')
+      + N'||' + COALESCE(REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.customer_no), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2'), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32))
     END AS dv_key_purchase,
     CASE WHEN b.op + N'|' IN (N'D' + N'|') THEN 1 ELSE 0 END AS dv_deleted
   FROM delivered b
@@ -212,15 +212,15 @@ keyed AS (
     b.sku,
     b.quantity,
     b.unit_price,
-    COALESCE(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.order_no)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
+    ISNULL(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.order_no), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
       CAST(0x00 AS binary(32))) AS dv_key_order,
-    COALESCE(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.sku)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
+    ISNULL(CAST(HASHBYTES('SHA2_256', CAST((REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.sku), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)),
       CAST(0x00 AS binary(32))) AS dv_key_product,
     CASE WHEN NULLIF(TRIM(b.order_no), '') IS NULL AND NULLIF(TRIM(b.sku), '') IS NULL
       THEN CAST(0x00 AS binary(32))
       ELSE CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.order_no)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2'), N'^^')
-      + N'||' + COALESCE(REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE((TRIM(b.sku)) COLLATE Latin1_General_100_BIN2_UTF8, N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2'), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32))
+      COALESCE(REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.order_no), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2'), N'^^')
+      + N'||' + COALESCE(REPLACE(REPLACE(REPLACE(NULLIF(TRANSLATE(TRIM(b.sku), N'abcdefghijklmnopqrstuvwxyz', N'ABCDEFGHIJKLMNOPQRSTUVWXYZ'), ''), N'~', N'~0'), N'|', N'~1'), N'^', N'~2'), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32))
     END AS dv_key_order_line
   FROM delivered b
 )
@@ -612,7 +612,7 @@ WITH repeated AS (
   SELECT
     b.dv_key_customer AS dv_key,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.company) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.company, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.company) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.company, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.city) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.city, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.tier) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.tier, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_state
   FROM #dv_stage_crm_customers b
@@ -636,9 +636,9 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_customer = CAST(0x00 AS binary(32)) THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE Latin1_General_100_BIN2_UTF8 AS dv_reason,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.customer_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.customer_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.customer_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.customer_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.company) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.company, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.city) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.city, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.tier) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.tier, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_digest
@@ -654,7 +654,7 @@ once AS (
   ) ranked
   WHERE dv_rank = 1
 )
-INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_crm_customers (customer_no, company, city, tier, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 SELECT
   b.customer_no,
   b.company,
@@ -664,7 +664,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM #dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  CAST(0 AS bit) AS dv_retried
+  CAST(0 AS bit) AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -738,7 +739,7 @@ stated AS (
     b.city,
     b.tier,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.company) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.company, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.company) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.company, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.city) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.city, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.tier) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.tier, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_state
   FROM once b
@@ -806,7 +807,7 @@ WITH repeated AS (
     b.dv_key_order AS dv_key,
     b.changed_at AS dv_order_1,
     CASE WHEN b.dv_deleted = 0 THEN CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.status) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.status, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.status) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.status, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.total AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) END AS dv_state,
     b.dv_deleted
   FROM #dv_stage_shop_orders b
@@ -834,9 +835,9 @@ WITH faulty AS (
       WHEN b.dv_key_order = CAST(0x00 AS binary(32)) THEN 'missing_key'
       WHEN b.changed_at IS NULL THEN 'missing_order'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE Latin1_General_100_BIN2_UTF8 AS dv_reason,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.order_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.order_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.order_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.order_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.customer_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.customer_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.status) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.status, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.total AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')
@@ -856,7 +857,7 @@ once AS (
   ) ranked
   WHERE dv_rank = 1
 )
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 SELECT
   b.order_no,
   b.customer_no,
@@ -868,7 +869,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM #dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  CAST(0 AS bit) AS dv_retried
+  CAST(0 AS bit) AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -912,7 +914,7 @@ FROM (
     b.total,
     b.dv_deleted,
     CASE WHEN b.dv_deleted = 0 THEN CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.status) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.status, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.status) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.status, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.total AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) END AS dv_state
   FROM once b
 ) AS result;
@@ -934,11 +936,24 @@ known AS (
     FROM seen r
   ) ranked
   WHERE dv_rank = 1
+),
+last_known AS (
+  SELECT dv_key, dv_order_1, dv_state, dv_loaded
+  FROM (
+    SELECT r.*, ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 DESC) AS dv_rank
+    FROM known r
+  ) ranked
+  WHERE dv_rank = 1
 )
 SELECT * INTO #dv_news_sat_order_details
 FROM (
-  SELECT b.dv_key, b.dv_order_1, b.dv_state
+  SELECT
+    b.dv_key,
+    b.dv_order_1,
+    b.dv_state,
+    CASE WHEN b.dv_order_1 > l.dv_order_1 AND CASE WHEN l.dv_state = b.dv_state OR (l.dv_state IS NULL AND b.dv_state IS NULL) THEN 1 ELSE 0 END = 1 THEN 1 ELSE 0 END AS dv_goes_on
   FROM #dv_rows_sat_order_details b
+  LEFT JOIN last_known l ON l.dv_key = b.dv_key
   WHERE NOT EXISTS (
     SELECT 1
     FROM known k
@@ -967,14 +982,19 @@ SELECT
 FROM #dv_run r;
 
 -- Put each key's states in order.
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_key, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM #dv_news_sat_order_details n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.hk_order AS dv_key,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_order_details t
-  WHERE EXISTS (SELECT 1 FROM #dv_news_sat_order_details b WHERE b.dv_key = t.hk_order)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_key = t.hk_order)
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
@@ -1111,7 +1131,7 @@ WITH repeated AS (
   SELECT
     b.dv_key_product AS dv_key,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.title) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.title, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.title) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.title, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.list_price AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_state
   FROM #dv_stage_shop_products b
   WHERE NOT (b.dv_key_product = CAST(0x00 AS binary(32))) AND b.dv_count_1 > 1
@@ -1133,9 +1153,9 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_product = CAST(0x00 AS binary(32)) THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE Latin1_General_100_BIN2_UTF8 AS dv_reason,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.sku) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.sku, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.sku) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.sku, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.title) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.title, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.list_price AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_digest
   FROM #dv_stage_shop_products b
@@ -1150,7 +1170,7 @@ once AS (
   ) ranked
   WHERE dv_rank = 1
 )
-INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_products (sku, title, list_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 SELECT
   b.sku,
   b.title,
@@ -1159,7 +1179,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM #dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  CAST(0 AS bit) AS dv_retried
+  CAST(0 AS bit) AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1231,7 +1252,7 @@ stated AS (
     b.title,
     b.list_price,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.title) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.title, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.title) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.title, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.list_price AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_state
   FROM once b
 ),
@@ -1322,9 +1343,9 @@ WITH faulty AS (
       WHEN b.dv_key_order = CAST(0x00 AS binary(32)) THEN 'missing_key'
       WHEN b.changed_at IS NULL THEN 'missing_order'
       WHEN c.dv_driver IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE Latin1_General_100_BIN2_UTF8 AS dv_reason,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.order_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.order_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.order_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.order_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.customer_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.customer_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.status) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.status, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.total AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')
@@ -1344,7 +1365,7 @@ once AS (
   ) ranked
   WHERE dv_rank = 1
 )
-INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_orders (order_no, customer_no, status, total, changed_at, op, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 SELECT
   b.order_no,
   b.customer_no,
@@ -1356,7 +1377,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM #dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  CAST(0 AS bit) AS dv_retried
+  CAST(0 AS bit) AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1413,11 +1435,24 @@ known AS (
     FROM seen r
   ) ranked
   WHERE dv_rank = 1
+),
+last_known AS (
+  SELECT dv_driver, dv_order_1, dv_state, dv_loaded
+  FROM (
+    SELECT r.*, ROW_NUMBER() OVER (PARTITION BY dv_driver ORDER BY dv_order_1 DESC) AS dv_rank
+    FROM known r
+  ) ranked
+  WHERE dv_rank = 1
 )
 SELECT * INTO #dv_news_sat_purchase_period
 FROM (
-  SELECT b.dv_driver, b.dv_order_1, b.dv_state
+  SELECT
+    b.dv_driver,
+    b.dv_order_1,
+    b.dv_state,
+    CASE WHEN b.dv_order_1 > l.dv_order_1 AND CASE WHEN l.dv_state = b.dv_state OR (l.dv_state IS NULL AND b.dv_state IS NULL) THEN 1 ELSE 0 END = 1 THEN 1 ELSE 0 END AS dv_goes_on
   FROM #dv_rows_sat_purchase_period b
+  LEFT JOIN last_known l ON l.dv_driver = b.dv_driver
   WHERE NOT EXISTS (
     SELECT 1
     FROM known k
@@ -1446,14 +1481,19 @@ SELECT
 FROM #dv_run r;
 
 -- Put each key's states in order.
-WITH seen AS (
+WITH unsettled AS (
+  SELECT n.dv_driver, n.dv_order_1, n.dv_state, n.dv_goes_on
+  FROM #dv_news_sat_purchase_period n
+  WHERE n.dv_goes_on = 0
+),
+seen AS (
   SELECT
     t.dv_driving_key AS dv_driver,
     t.dv_order_changed_at AS dv_order_1,
     t.dv_state,
     t.load_dts AS dv_loaded
   FROM vault.dv_seen_sat_purchase_period t
-  WHERE EXISTS (SELECT 1 FROM #dv_news_sat_purchase_period b WHERE b.dv_driver = t.dv_driving_key)
+  WHERE EXISTS (SELECT 1 FROM unsettled b WHERE b.dv_driver = t.dv_driving_key)
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
@@ -1566,7 +1606,7 @@ WITH repeated AS (
   SELECT
     b.dv_key_order_line AS dv_key,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CAST(b.quantity AS nvarchar(41)), N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CAST(b.quantity AS nvarchar(41)), N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.unit_price AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_state
   FROM #dv_stage_shop_order_lines b
   WHERE NOT (b.dv_key_order_line = CAST(0x00 AS binary(32))) AND b.dv_count_1 > 1
@@ -1589,9 +1629,9 @@ WITH faulty AS (
     CASE
       WHEN b.dv_key_order_line = CAST(0x00 AS binary(32)) THEN 'missing_key'
       WHEN c.dv_key IS NOT NULL THEN 'conflict'
-    END AS dv_reason,
+    END COLLATE Latin1_General_100_BIN2_UTF8 AS dv_reason,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.order_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.order_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CASE WHEN DATALENGTH(b.order_no) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.order_no, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CASE WHEN DATALENGTH(b.sku) = 0 THEN N'~' ELSE REPLACE(REPLACE(REPLACE(b.sku, N'~', N'~0'), N'|', N'~1'), N'^', N'~2') END, N'^^')
       + N'||' + COALESCE(CAST(b.quantity AS nvarchar(41)), N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.unit_price AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_digest
@@ -1607,7 +1647,7 @@ once AS (
   ) ranked
   WHERE dv_rank = 1
 )
-INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried)
+INSERT INTO vault.reject_shop_order_lines (order_no, sku, quantity, unit_price, dv_target, dv_reason, load_dts, dv_row, dv_retried, dv_retry_no)
 SELECT
   b.order_no,
   b.sku,
@@ -1617,7 +1657,8 @@ SELECT
   b.dv_reason,
   (SELECT load_dts FROM #dv_run) AS load_dts,
   b.dv_digest AS dv_row,
-  CAST(0 AS bit) AS dv_retried
+  CAST(0 AS bit) AS dv_retried,
+  CAST(NULL AS bigint) AS dv_retry_no
 FROM once b
 WHERE NOT EXISTS (
   SELECT 1
@@ -1649,7 +1690,7 @@ stated AS (
     b.quantity,
     b.unit_price,
     CAST(HASHBYTES('SHA2_256', CAST((
-      COALESCE(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CAST(b.quantity AS nvarchar(41)), N'^^')
+      ISNULL(STUFF(STUFF(TRIM(N'|^' FROM N'#' + COALESCE(CAST(b.quantity AS nvarchar(41)), N'^^')
       + N'||' + COALESCE(STUFF(TRIM(N'.' FROM N'#' + STUFF(TRIM(N'0' FROM N'#' + CAST(b.unit_price AS nvarchar(41))), 1, 1, N'')), 1, 1, N''), N'^^')), 1, 1, N''), 1, 0, N''), N'^^')) COLLATE Latin1_General_100_BIN2_UTF8 AS varchar(max))) AS binary(32)) AS dv_state
   FROM once b
 ),

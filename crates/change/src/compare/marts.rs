@@ -1,0 +1,78 @@
+//! A mart can always be built anew from the vault, so no change to one is breaking.
+
+use rustc_hash::FxHashMap;
+use vaultwright_model::{Entity, Id, Mart, Model};
+use vaultwright_plan::Plan;
+
+use super::{Comparison, out_of_reach};
+use crate::Impact::{Migration, Safe};
+
+fn planned(plan: &Plan) -> FxHashMap<Id, &vaultwright_plan::Mart> {
+    plan.marts.iter().map(|mart| (mart.id, mart)).collect()
+}
+
+impl Comparison<'_> {
+    pub(super) fn marts(&mut self, old: &Model, new: &Model) {
+        let (old_plan, new_plan) = (self.old, self.new);
+        let (planned_before, planned_after) = (planned(old_plan), planned(new_plan));
+        let named = |mart: &Entity| (mart.kind(), mart.name().clone());
+        let mut earlier: FxHashMap<_, Entity> =
+            old.marts().map(Entity::Mart).map(|it| (named(&it), it)).collect();
+        for after in new.marts().map(Entity::Mart) {
+            self.about(format!("{} {}", after.kind(), after.name()), Some(after.id()));
+            let Some(before) = earlier.remove(&named(&after)) else {
+                self.say_new(Migration, "is new");
+                continue;
+            };
+            self.origins.insert(after.id(), before.id());
+            let Some((old, new)) =
+                planned_before.get(&before.id()).zip(planned_after.get(&after.id()))
+            else {
+                continue;
+            };
+            let (is_same, said) =
+                (old_plan.mart_lines(old) == new_plan.mart_lines(new), self.changes.len());
+            self.mart_fields(&before, &after, is_same);
+            if !is_same && self.changes[said..].iter().all(|change| change.impact == Safe) {
+                self.say(Migration, "is built anew, since what it reads has changed");
+            }
+            let (from, to) = (&old.table.object.schema, &new.table.object.schema);
+            if from != to && old_plan.log.object.schema == new_plan.log.object.schema {
+                self.say(
+                    Safe,
+                    format!(
+                        "moves from the schema {from} to {to}: run create.sql, then refill.sql"
+                    ),
+                );
+            }
+        }
+        for before in old.marts().map(Entity::Mart).filter(|it| earlier.contains_key(&named(it))) {
+            self.about(format!("{} {}", before.kind(), before.name()), None);
+            match planned_before.get(&before.id()).filter(|mart| mart.is_stored) {
+                Some(mart) => {
+                    let warning = out_of_reach(old_plan.shows_personal_data(mart));
+                    self.say(Migration, format!("is removed; its table stays{warning}"));
+                }
+                None => self.say(Migration, "is removed"),
+            }
+        }
+        self.keep_as_is(old_plan.calendar.as_ref(), new_plan.calendar.as_ref());
+    }
+
+    fn mart_fields(&mut self, before: &Entity, after: &Entity, is_same: bool) {
+        let written = |entity: &Entity| match entity {
+            Entity::Mart(Mart::Pit(it)) => serde_json::json!(it),
+            Entity::Mart(Mart::Bridge(it)) => serde_json::json!(it),
+            Entity::Mart(Mart::Dimension(it)) => serde_json::json!(it),
+            Entity::Mart(Mart::Fact(it)) => serde_json::json!(it),
+            _ => serde_json::Value::Null,
+        };
+        let (impact, reason) = if is_same { (Safe, "") } else { (Migration, "it is built anew") };
+        let working =
+            "hub link kind satellites path calendar keep since at dimensions materialized";
+        let working = working.split(' ').map(|field| (field, impact, reason));
+        let fields: Vec<_> =
+            working.chain([("description", Safe, ""), ("waive", Safe, "")]).collect();
+        self.fields(&written(before), &written(after), "", &fields);
+    }
+}

@@ -1,0 +1,117 @@
+//! Makes marts follow the entities, roles and attributes that they name.
+
+use std::sync::Arc;
+
+use super::{change_each, key};
+use crate::{Attribute, Entity, Hop, Id, Kind, Link, Model, Name, Pick, Satellite};
+
+/// As [`super::entities`].
+pub fn entities(model: &mut Model, is_meant: impl Fn(Kind, &Name) -> bool, to: Option<&Name>) {
+    let is_touched = |(kind, name): (Kind, &Name)| is_meant(kind, name);
+    let touched =
+        model.marts().filter(|it| it.base().into_iter().chain(it.parts()).any(is_touched));
+    for mut mart in touched.collect::<Vec<_>>() {
+        mart.retain_names(|kind, name| match to {
+            _ if !is_meant(kind, name) => true,
+            Some(to) => {
+                name.clone_from(to);
+                true
+            }
+            None => false,
+        });
+        model.store(Entity::Mart(mart));
+    }
+}
+
+/// The names that changed in place, in lists of one length.
+fn renames(old: Vec<Name>, new: Vec<Name>) -> Vec<(Name, Name)> {
+    let pairs = old.iter().zip(&new).filter(|(old, _)| !new.contains(old));
+    let pairs = pairs.map(|(old, new)| (old.clone(), new.clone()));
+    if old.len() == new.len() { pairs.collect() } else { Vec::new() }
+}
+
+fn follow<'a>(names: impl IntoIterator<Item = &'a mut Name>, (old, new): &(Name, Name)) {
+    names.into_iter().filter(|name| *name == old).for_each(|name| name.clone_from(new));
+}
+
+fn attribute_names(attributes: &[Attribute]) -> Vec<Name> {
+    attributes.iter().map(|it| it.name.clone()).collect()
+}
+
+/// The model's links and satellites before an edit, if it has any mart to follow them.
+pub struct Before(Option<(Vec<Arc<Link>>, Vec<Arc<Satellite>>)>);
+
+impl Before {
+    pub fn of(model: &Model) -> Self {
+        Self(model.marts().next().map(|_| (model.links.clone(), model.satellites.clone())))
+    }
+
+    /// Follows the roles and attributes that the edit renamed, and lets go of the ends that it removed.
+    pub fn follow(self, model: &mut Model) {
+        let Some((links, satellites)) = self.0 else { return };
+        for (old, new) in changed(&links, &model.links, |it| it.id) {
+            link(model, &old, &new);
+        }
+        for (old, new) in changed(&satellites, &model.satellites, |it| it.id) {
+            satellite(model, &old, &new);
+        }
+    }
+}
+
+/// An edit keeps the order of a list, and adds only at its end.
+fn changed<T>(old: &[Arc<T>], new: &[Arc<T>], id: fn(&T) -> Id) -> Vec<(Arc<T>, Arc<T>)> {
+    let mut old = old.iter();
+    let pairs = new.iter().filter_map(|new| Some((old.find(|it| id(it) == id(new))?, new)));
+    pairs
+        .filter(|(old, new)| !Arc::ptr_eq(old, new))
+        .map(|(old, new)| (old.clone(), new.clone()))
+        .collect()
+}
+
+fn link(model: &mut Model, old: &Link, new: &Link) {
+    let roles = |link: &Link| link.ends.iter().map(|end| end.role_name()).collect::<Vec<_>>();
+    let lost: Vec<Name> = roles(old)
+        .into_iter()
+        .filter(|it| new.ends.len() < old.ends.len() && !roles(new).contains(it))
+        .collect();
+    let is_lost = |role: &Option<Name>| role.as_ref().is_some_and(|role| lost.contains(role));
+    let shown = |link: &Link| {
+        let child_key = link.child_key.iter().map(|part| part.name.clone());
+        child_key.chain(attribute_names(&link.attributes)).collect()
+    };
+    let (roles, shown) = (renames(roles(old), roles(new)), renames(shown(old), shown(new)));
+    change_each(&mut model.bridges, |bridge| {
+        let is_cut = |hop: &Hop| hop.name == new.name && (is_lost(&hop.from) || is_lost(&hop.to));
+        bridge.path.truncate(bridge.path.iter().position(is_cut).unwrap_or(usize::MAX));
+        for hop in bridge.path.iter_mut().filter(|hop| hop.name == new.name) {
+            roles.iter().for_each(|role| follow(hop.from.iter_mut().chain(&mut hop.to), role));
+        }
+    });
+    change_each(&mut model.facts, |fact| {
+        if fact.link.as_ref() == Some(&new.name) {
+            fact.dimensions.retain(|role, _| !lost.contains(role));
+            fact.satellites.retain(|pick| !is_lost(&pick.role));
+            for role in &roles {
+                key(&mut fact.dimensions, &role.0, &role.1);
+                follow(fact.satellites.iter_mut().flat_map(|pick| &mut pick.role), role);
+            }
+            shown.iter().for_each(|attribute| follow(&mut fact.at, attribute));
+        }
+    });
+}
+
+fn satellite(model: &mut Model, old: &Satellite, new: &Satellite) {
+    for attribute in renames(attribute_names(&old.attributes), attribute_names(&new.attributes)) {
+        // Returns whether the satellite is among them.
+        let follow_picks = |picks: &mut [Pick]| {
+            let own = picks.iter_mut().filter(|pick| pick.name == new.name);
+            own.map(|pick| follow(pick.attributes.iter_mut().flatten(), &attribute)).count() > 0
+        };
+        change_each(&mut model.dimensions, |it| _ = follow_picks(&mut it.satellites));
+        change_each(&mut model.facts, |fact| {
+            if follow_picks(&mut fact.satellites) {
+                follow(&mut fact.at, &attribute);
+            }
+        });
+    }
+}

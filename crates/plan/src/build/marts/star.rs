@@ -1,0 +1,219 @@
+//! Dimensions and facts.
+
+use vaultwright_model::{self as model, DataType, DimensionKind, Kind, Materialized, Name, Slot};
+
+use super::Marts;
+use super::columns::Columns;
+use crate::build::{Place, Resolved, Skipped, all};
+use crate::{Column, ColumnType, Fact, Fault, Mart, MartShape, Parent, Pick, Plan, Role, Shown};
+
+/// A satellite, and the positions of the attributes that are taken from it.
+type Taken = (Pick, Vec<usize>);
+
+fn is_business_key(column: &&Column) -> bool {
+    matches!(column.role, Role::KeyPart(_) | Role::System(Slot::Tenant))
+}
+
+/// Adds the attributes, and gives each one's name in the model with its column's position.
+fn add_taken(
+    columns: &mut Columns<'_>,
+    plan: &Plan,
+    index: usize,
+    taken: &Taken,
+) -> Vec<(Name, usize)> {
+    let satellite = plan.picked(taken.0);
+    let first = satellite.table.columns.len() - satellite.attributes.len();
+    let add = |attribute: &usize| {
+        let column = &satellite.table.columns[first + attribute];
+        columns.copy(column, &satellite.name, Shown::Picked(index, column.role));
+        (satellite.attributes[*attribute].name.clone(), columns.len() - 1)
+    };
+    taken.1.iter().map(add).collect()
+}
+
+impl Marts<'_, '_> {
+    fn take(&mut self, pick: Pick, written: &model::Pick, place: Place<'_>) -> Resolved<Taken> {
+        if !self.written(pick).fits_a_star() {
+            return self.report(place, Fault::UnfitSatellite(written.name.clone()));
+        }
+        let names: Vec<Name> =
+            self.builder.plan.picked(pick).attributes.iter().map(|it| it.name.clone()).collect();
+        let Some(wanted) = &written.attributes else {
+            return Ok((pick, (0..names.len()).collect()));
+        };
+        let attributes = all(wanted.iter().enumerate().map(|(index, name)| {
+            match names.iter().position(|it| it == name) {
+                Some(position) => Ok(position),
+                None => self.report(
+                    place.field("attributes").item(index),
+                    Fault::UnknownAttribute(name.clone()),
+                ),
+            }
+        }));
+        Ok((pick, attributes?))
+    }
+
+    pub(super) fn dimension(&mut self, dimension: &model::Dimension) -> Resolved<Mart> {
+        let place = Place::of(dimension.id);
+        let base = self.base(dimension.hub.as_ref().map(|hub| (Kind::Hub, hub)), place)?;
+        let taken = all(dimension.satellites.iter().enumerate().map(|(index, written)| {
+            let place = place.field("satellites").item(index);
+            if written.role.is_some() {
+                return self.report(place, Fault::UnclearRole { field: "role", roles: Vec::new() });
+            }
+            let pick = self.own_pick(base, &written.name, place)?;
+            self.take(pick, written, place)
+        }))?;
+
+        let (plan, naming) = (&self.builder.plan, &self.builder.model.settings.naming);
+        let (hub, has_history) = (plan.table(base), dimension.kind == DimensionKind::Type2);
+        let mut columns = Columns::new(naming, &dimension.name);
+        if has_history {
+            columns.own(Slot::DimensionKey, ColumnType::Digest);
+        }
+        for column in hub.columns[..1].iter().chain(hub.columns.iter().filter(is_business_key)) {
+            columns.copy(column, &dimension.name, Shown::Base(column.role));
+        }
+        for (index, taken) in taken.iter().enumerate() {
+            add_taken(&mut columns, plan, index, taken);
+            let satellite = plan.picked(taken.0);
+            if let Some(flag) = satellite.table.column(Slot::IsActive) {
+                let name = naming.cased(format!("{}_is_active", satellite.name).into());
+                columns.copy_as(flag, name, Shown::Picked(index, flag.role));
+            }
+        }
+        if has_history {
+            columns.period();
+        }
+        let (table, shown) = columns.finish(Kind::Dimension, &dimension.description);
+        Ok(Mart {
+            id: dimension.id,
+            name: dimension.name.clone(),
+            kind: Kind::Dimension,
+            base,
+            table,
+            shown,
+            is_stored: dimension.materialized == Materialized::Table,
+            picks: taken.into_iter().map(|it| it.0).collect(),
+            shape: MartShape::Dimension { has_history },
+        })
+    }
+
+    fn fact_pick(
+        &mut self,
+        link: usize,
+        written: &model::Pick,
+        place: Place<'_>,
+    ) -> Resolved<Taken> {
+        let satellite = self.satellite(&written.name, place)?;
+        let plan = &self.builder.plan;
+        let (parent, ends) = (plan.satellites[satellite].parent, plan.links[link].ends.clone());
+        let end = match &written.role {
+            None if parent == Parent::Link(link) => None,
+            Some(_) if parent == Parent::Link(link) => {
+                return self.report(place, Fault::UnclearRole { field: "role", roles: Vec::new() });
+            }
+            _ if ends.iter().all(|end| end.target != parent) => {
+                return self.report(place, Fault::ForeignSatellite(written.name.clone()));
+            }
+            role => Some(self.one_end(&ends, role, "role", place, |_, end| end.target == parent)?),
+        };
+        self.take(Pick { satellite, end }, written, place)
+    }
+
+    fn fact_dimension(
+        &mut self,
+        link: usize,
+        role: &Name,
+        name: &Name,
+        place: Place<'_>,
+    ) -> Resolved<(usize, usize)> {
+        let entry = self.dimensions.get(&**name).copied();
+        let dimension = self.found(entry, (Kind::Dimension, name), place)?;
+        let plan = &self.builder.plan;
+        let is_it =
+            |end: &crate::End| end.role == *role && end.target == plan.marts[dimension].base;
+        match plan.links[link].ends.iter().position(is_it) {
+            Some(end) => Ok((end, dimension)),
+            None => self.report(
+                place,
+                Fault::MisplacedDimension { role: role.clone(), dimension: name.clone() },
+            ),
+        }
+    }
+
+    pub(super) fn fact(&mut self, fact: &model::Fact) -> Resolved<Mart> {
+        let place = Place::of(fact.id);
+        let base = self.base(fact.link.as_ref().map(|link| (Kind::Link, link)), place)?;
+        let Parent::Link(link) = base else { return Err(Skipped) };
+        let picks = fact.satellites.iter().enumerate();
+        let taken = all(picks
+            .map(|(index, it)| self.fact_pick(link, it, place.field("satellites").item(index))));
+        let at_dimensions = place.field("dimensions");
+        let dimensions = all(fact
+            .dimensions
+            .iter()
+            .map(|(role, name)| self.fact_dimension(link, role, name, at_dimensions.field(role))));
+        let (taken, dimensions) = (taken?, dimensions?);
+
+        let (plan, naming) = (&self.builder.plan, &self.builder.model.settings.naming);
+        let (planned, written) = (&plan.links[link], self.builder.links[link]);
+        let mut columns = Columns::new(naming, &fact.name);
+        let mut named: Vec<(Name, usize)> = Vec::new();
+        for column in planned.table.columns.iter() {
+            let shown = Shown::Base(column.role);
+            let name = match column.role {
+                Role::ChildKey(index) => Some(&written.child_key[index].name),
+                Role::Attribute(index) => Some(&written.attributes[index].name),
+                Role::Key | Role::End(_) => None,
+                _ => continue,
+            };
+            named.extend(name.map(|name| (name.clone(), columns.len())));
+            columns.copy(column, &planned.name, shown);
+            let Role::End(end) = column.role else { continue };
+            let role = &planned.ends[end].role;
+            match dimensions.iter().find(|it| it.0 == end).map(|it| &plan.marts[it.1]) {
+                Some(dimension) if dimension.has_history() => {
+                    let name = naming.name(Slot::DimensionKey, role);
+                    columns.copy_as(&dimension.table.columns[0], name, Shown::DimensionRow(end));
+                }
+                Some(_) => {}
+                None => {
+                    for part in
+                        plan.table(planned.ends[end].target).columns.iter().filter(is_business_key)
+                    {
+                        columns.copy(part, role, Shown::AtEnd(end, part.role));
+                    }
+                }
+            }
+        }
+        for (index, taken) in taken.iter().enumerate() {
+            named.extend(add_taken(&mut columns, plan, index, taken));
+        }
+        columns.own(Slot::FactTime, ColumnType::Data(DataType::Timestamp));
+        let (table, shown) = columns.finish(Kind::Fact, &fact.description);
+
+        named.retain(|(_, at)| matches!(table.columns[*at].column_type, ColumnType::Data(it) if it.is_point_in_time()));
+        let at = named.iter().find(|(name, _)| Some(name) == fact.at.as_ref()).map(|it| it.1);
+        let times: Vec<Name> = named.into_iter().map(|it| it.0).collect();
+        if fact.at.is_some() && at.is_none() {
+            return self.report(place.field("at"), Fault::BadTime(times));
+        }
+        Ok(Mart {
+            id: fact.id,
+            name: fact.name.clone(),
+            kind: Kind::Fact,
+            base,
+            table,
+            shown,
+            is_stored: fact.materialized == Materialized::Table,
+            picks: taken.into_iter().map(|it| it.0).collect(),
+            shape: MartShape::Fact(Fact {
+                at,
+                times,
+                dimensions,
+                effectivity: self.effectivity(link),
+            }),
+        })
+    }
+}
