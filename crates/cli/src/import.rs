@@ -22,6 +22,9 @@ pub struct Arguments {
     /// Also suggests a vault for the tables that feed nothing yet.
     #[arg(long)]
     suggest: bool,
+    /// With --suggest: each load delivers every row of these tables, so rows that vanish were deleted.
+    #[arg(long, requires = "suggest")]
+    full: bool,
     /// Such as windows-1252, for text that is not UTF-8 and has no byte-order mark.
     #[arg(long)]
     encoding: Option<String>,
@@ -42,7 +45,10 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let mut report = account(&import, &merged);
     let mut model = merged.model;
     if arguments.suggest {
-        let proposal = suggest(&model, &Choices::for_tables(merged.tables));
+        let proposal = suggest(
+            &model,
+            &Choices { are_full: arguments.full, ..Choices::for_tables(merged.tables) },
+        );
         report += &reasons(&proposal);
         model = proposal.model;
     }

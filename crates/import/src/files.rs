@@ -116,10 +116,10 @@ impl Reader<'_> {
         let texts = workbook_sheets(&file.bytes)?;
         let is_vault =
             turbovault::is_one(&texts.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>());
-        let options =
-            Options { header_line: is_vault.then_some(1), ..Options::default() }.for_workbook();
         let mut sheets = Vec::new();
         for (name, text) in texts {
+            let header_line = is_vault.then(|| turbovault::header_line(&text));
+            let options = Options { header_line, ..Options::default() }.for_workbook();
             match Sheet::read(text.as_bytes(), &options, &[]) {
                 Ok(sheet) => sheets.push((name, sheet)),
                 Err(error) => self.catalog.note(

@@ -7,6 +7,7 @@ mod catalog;
 mod ddl;
 mod files;
 mod formats;
+mod lexicon;
 mod merge;
 mod platform;
 mod report;

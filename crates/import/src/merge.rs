@@ -294,6 +294,10 @@ impl Merger<'_> {
         };
         table.unique_keys.retain(|key| stand(key));
         table.foreign_keys.retain(|key| stand(&key.columns));
+        table.repeats.retain_mut(|repeat| {
+            repeat.columns.retain(|column| stand(std::slice::from_ref(column)));
+            stand(std::slice::from_ref(&repeat.key))
+        });
         if !stand(&table.primary_key) {
             table.primary_key.clear();
         }

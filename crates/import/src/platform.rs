@@ -137,10 +137,11 @@ impl Platform {
     /// The platform with the most habits in the text.
     pub fn of(text: &str) -> Self {
         let end = (0..=SAMPLE_BYTES.min(text.len())).rfind(|&at| text.is_char_boundary(at));
-        let sample = text[..end.unwrap_or(0)].to_ascii_lowercase();
+        let sample = &text[..end.unwrap_or(0)];
         if sample.lines().any(|line| crate::ddl::is_go(line.trim())) {
             return Self::SqlServer;
         }
+        let sample = sample.to_ascii_lowercase();
         // Rows and comments may mention anything.
         let is_evidence = |line: &&str| {
             let line = line.trim_start();

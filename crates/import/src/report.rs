@@ -4,7 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use vaultwright_model::{
-    Entity, Hub, Link, Name, Naming, Reference, Satellite, Source, Table, counted,
+    Bridge, Entity, Hub, Link, Mart, Name, Naming, Pit, Reference, Satellite, Source, Table,
+    counted,
 };
 
 use crate::platform::Platform;
@@ -41,6 +42,8 @@ pub struct Vault {
     pub links: Vec<Link>,
     pub satellites: Vec<Satellite>,
     pub references: Vec<Reference>,
+    pub pits: Vec<Pit>,
+    pub bridges: Vec<Bridge>,
     pub naming: Naming,
 }
 
@@ -121,6 +124,8 @@ impl Vault {
             .chain(self.links.iter().cloned().map(Entity::from))
             .chain(self.satellites.iter().cloned().map(Entity::from))
             .chain(self.references.iter().cloned().map(Entity::from))
+            .chain(self.pits.iter().map(|it| Entity::Mart(Mart::Pit(it.clone().into()))))
+            .chain(self.bridges.iter().map(|it| Entity::Mart(Mart::Bridge(it.clone().into()))))
     }
 }
 
@@ -143,6 +148,8 @@ impl Import {
             (self.vault.links.len(), "link"),
             (self.vault.satellites.len(), "satellite"),
             (self.vault.references.len(), "reference table"),
+            (self.vault.pits.len(), "PIT"),
+            (self.vault.bridges.len(), "bridge"),
         ];
         counts
             .into_iter()

@@ -64,8 +64,15 @@ impl Comparison<'_> {
             let words = format!("was called {}; stored rows keep their record source", old.name);
             self.say(if_used(self.new.stages[to].is_used), words);
         }
-        let notes =
-            ["description", "staged_as", "primary_key", "unique_keys", "foreign_keys", "waive"];
+        let notes = [
+            "description",
+            "staged_as",
+            "primary_key",
+            "unique_keys",
+            "foreign_keys",
+            "repeats",
+            "waive",
+        ];
         let readings =
             ["query", "feed", "deleted_when", "filter", "record_source_column", "extract_column"];
         self.fields(old, new, "", &notes.map(|it| (it, Safe, "")));

@@ -7,7 +7,7 @@ use std::fmt;
 
 use rustc_hash::FxHashMap;
 use smol_str::StrExt;
-use vaultwright_model::{DataType, Name};
+use vaultwright_model::{DataType, Name, Repeat};
 
 use crate::report::{Note, NoteKind, Place, ReadError};
 use crate::types::Written;
@@ -31,8 +31,7 @@ pub struct Draft {
     pub description: Name,
     pub columns: Vec<DraftColumn>,
     pub keys: Vec<DraftKey>,
-    /// The keys whose constraints have names, by which they can be dropped.
-    pub named_keys: Vec<(Name, DraftKey)>,
+    pub repeats: Vec<Repeat>,
     pub is_temporary: bool,
     pub partition_of: Option<TableName>,
     /// Tables whose columns come before its own.
@@ -63,6 +62,8 @@ pub struct DraftColumn {
 
 #[derive(Clone, Debug)]
 pub struct DraftKey {
+    /// That of its constraint or index, by which it can be dropped.
+    pub name: Option<Name>,
     pub kind: KeyKind,
     pub columns: Vec<Name>,
     pub place: Place,
@@ -102,6 +103,12 @@ impl DraftColumn {
     }
 }
 
+impl DraftKey {
+    pub fn new(kind: KeyKind, columns: Vec<Name>, place: Place) -> Self {
+        Self { name: None, kind, columns, place }
+    }
+}
+
 impl Draft {
     pub fn new(name: TableName, place: Place) -> Self {
         Self { name, place, ..Self::default() }
@@ -128,19 +135,26 @@ impl Draft {
             .for_each(|column| *column = name.clone());
     }
 
-    /// By the constraint's own name, or by the one that PostgreSQL gives it.
+    /// By the name of its constraint or index, or by the one that PostgreSQL or MySQL gives it.
     pub fn drop_key(&mut self, name: &str) {
-        let named = self.named_keys.iter().rfind(|(known, _)| known.eq_ignore_ascii_case(name));
-        self.keys.retain(|key| {
-            let ending = match key.kind {
-                KeyKind::Primary => "pkey".into(),
-                KeyKind::Unique => format!("{}_key", key.columns.join("_")),
-                KeyKind::Foreign { .. } => format!("{}_fkey", key.columns.join("_")),
+        let is_it = |key: &DraftKey| {
+            let columns = key.columns.join("_");
+            let given = match key.kind {
+                KeyKind::Primary => ["pkey".into(), "primary".into()],
+                KeyKind::Unique => [format!("{columns}_key"), key.columns[0].to_string()],
+                KeyKind::Foreign { .. } => [format!("{columns}_fkey"), String::new()],
             };
-            !named.is_some_and(|(_, named)| {
-                (&named.kind, &named.columns) == (&key.kind, &key.columns)
-            }) && !name.eq_ignore_ascii_case(&format!("{}_{ending}", self.name.name))
-        });
+            let names = [format!("{}_{}", self.name.name, given[0]), given[1].clone()];
+            match &key.name {
+                Some(own) => own.eq_ignore_ascii_case(name),
+                None => {
+                    names.iter().any(|given| !name.is_empty() && given.eq_ignore_ascii_case(name))
+                }
+            }
+        };
+        if let Some(at) = self.keys.iter().position(is_it) {
+            self.keys.remove(at);
+        }
     }
 
     pub fn drop_column(&mut self, name: &str) {
@@ -214,6 +228,21 @@ impl Catalog {
 
     pub fn table_mut(&mut self, table: usize) -> &mut Draft {
         &mut self.tables[table]
+    }
+
+    /// An index goes by its name within a schema, so its table need not be named.
+    pub fn drop_index(&mut self, index: &TableName) {
+        let has_it = |table: &&mut Draft| {
+            agree(&table.name.schema, &index.schema) != Some(false)
+                && table
+                    .keys
+                    .iter()
+                    .filter_map(|key| key.name.as_ref())
+                    .any(|name| name.eq_ignore_ascii_case(&index.name))
+        };
+        if let Some(table) = self.tables.iter_mut().rfind(has_it) {
+            table.drop_key(&index.name);
+        }
     }
 
     /// The tables that still stand, in the order of their definitions.

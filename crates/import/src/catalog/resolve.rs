@@ -127,6 +127,7 @@ impl Catalog {
             description: draft.description.clone(),
             staged_as: draft.staged_as.clone().filter(|staged| *staged != draft.name.name),
             columns: draft.columns.iter().map(|column| self.column(draft, column)).collect(),
+            repeats: draft.repeats.clone(),
             ..Table::default()
         };
         for key in &draft.keys {

@@ -1,9 +1,10 @@
-//! `ALTER TABLE`, `DROP TABLE` and `RENAME TABLE`, so that a run of migrations gives its last state.
+//! `ALTER TABLE`, `RENAME TABLE` and `DROP`, so that a run of migrations gives its last state.
 
 use super::body::Body;
 use super::cursor::Cursor;
 use super::{Outcome, Scope};
-use crate::catalog::{Catalog, KeyKind};
+use crate::catalog::{Catalog, KeyKind, TableName};
+use crate::platform::Platform;
 
 pub fn read(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) -> Outcome {
     rest.eat("if exists");
@@ -86,12 +87,12 @@ fn act(body: &mut Body, mut action: Cursor, is_adding: bool) -> bool {
             body.table.rename_column(old, new);
             change_column(body, action);
         }
-    } else if action.eat_any(&["drop constraint", "drop foreign key"]) {
+    } else if action.eat_any(&["drop constraint", "drop foreign key", "drop index", "drop key"]) {
         action.eat("if exists");
         body.table.drop_key(&action.name().unwrap_or_default());
     } else if action.eat("drop primary key") {
         body.table.keys.retain(|key| key.kind != KeyKind::Primary);
-    } else if action.eat("drop") && !action.at_any(&["index", "key", "check", "partition"]) {
+    } else if action.eat("drop") && !action.at_any(&["check", "partition"]) {
         action.eat("column");
         action.eat("if exists");
         for name in listed(action).iter_mut().filter_map(Cursor::name) {
@@ -121,12 +122,32 @@ fn change_column(body: &mut Body, mut change: Cursor) {
     }
 }
 
-pub fn drop_tables(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) {
+/// Gives the names of those that this file has not defined.
+pub fn drop_tables(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) -> Vec<TableName> {
     rest.eat("if exists");
-    for name in rest.items().iter_mut().filter_map(|item| scope.table_name(item.path())) {
-        // Dumps begin by dropping their own tables, which says nothing of another file's.
-        if let Some(table) = catalog.namesake(&name, &scope.place.file) {
-            catalog.remove(table);
+    let mut names: Vec<TableName> =
+        rest.items().iter_mut().filter_map(|item| scope.table_name(item.path())).collect();
+    names.retain(|name| {
+        catalog.namesake(name, &scope.place.file).map(|table| catalog.remove(table)).is_none()
+    });
+    names
+}
+
+/// `DROP INDEX name`, `DROP INDEX name ON table`, and SQL Server's older `DROP INDEX table.name`.
+pub fn drop_indexes(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) {
+    rest.eat("concurrently");
+    rest.eat("if exists");
+    for mut item in rest.items() {
+        let path = item.path();
+        let Some((index, before)) = path.split_last() else { continue };
+        let is_old_form = scope.place.platform == Platform::SqlServer && !before.is_empty();
+        if item.eat("on") || is_old_form {
+            let table = scope.table_name(if is_old_form { before.to_vec() } else { item.path() });
+            if let Some(table) = table.and_then(|table| catalog.find(&table, &scope.place.file)) {
+                catalog.table_mut(table).drop_key(index);
+            }
+        } else if let Some(index) = scope.table_name(path) {
+            catalog.drop_index(&index);
         }
     }
 }

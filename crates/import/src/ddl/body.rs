@@ -85,12 +85,7 @@ impl Body<'_> {
     /// A column, a constraint or an index.
     pub fn item(&mut self, mut item: Cursor) {
         let Some(line) = item.peek().map(|first| first.line) else { return };
-        if item.eat("constraint") {
-            let name = if item.at_any(&KEY_STARTS) { None } else { item.name() };
-            let known = self.table.keys.len();
-            self.options(item, None);
-            self.table.named_keys.extend(name.zip(self.table.keys.get(known).cloned()));
-        } else if item.at_any(&KEY_STARTS) {
+        if item.at("constraint") || item.at_any(&KEY_STARTS) {
             self.options(item, None);
         } else if item.eat("like") {
             self.table.copies.extend((self.name_table)(item.path()));
@@ -128,11 +123,24 @@ impl Body<'_> {
     pub fn options(&mut self, mut rest: Cursor, column: Option<usize>) {
         let mut columns: Option<Vec<Name>> =
             column.map(|at| vec![self.table.columns[at].name.clone()]);
-        let mut is_foreign = false;
+        let (mut is_foreign, mut name) = (false, None);
         while let Some(line) = rest.peek().map(|token| token.line) {
+            if rest.eat("constraint") {
+                name = if rest.at_any(&KEY_STARTS) { None } else { rest.name() };
+                if rest.at("(") {
+                    self.unread.push((line, "a constraint that does not state its kind"));
+                }
+            } else if rest.at_any(&["not null", "default", "check"]) {
+                name = None;
+            }
             let kind = if rest.eat("primary key") {
                 KeyKind::Primary
             } else if rest.eat("unique") {
+                // MySQL names the index: `UNIQUE KEY by_code (code)`.
+                let mut ahead = rest;
+                if column.is_none() && ahead.eat_any(&["key", "index"]) {
+                    name = ahead.name().or(name);
+                }
                 KeyKind::Unique
             } else if rest.eat("foreign key") {
                 columns = key_columns(&mut rest).or(columns.filter(|_| column.is_some()));
@@ -155,9 +163,12 @@ impl Body<'_> {
             let listed =
                 if matches!(kind, KeyKind::Foreign { .. }) { None } else { key_columns(&mut rest) };
             match listed.or(columns.clone()) {
-                Some(columns) => {
-                    self.table.keys.push(DraftKey { kind, columns, place: self.place.at(line) })
-                }
+                Some(columns) => self.table.keys.push(DraftKey {
+                    name: name.take(),
+                    kind,
+                    columns,
+                    place: self.place.at(line),
+                }),
                 None => self.unread.push((line, "a key")),
             }
         }
@@ -193,7 +204,7 @@ impl Body<'_> {
             column.description = rest.text().unwrap_or_default();
         } else if rest.eat("options") {
             column.description = described_in_options(rest).unwrap_or_default();
-        } else if rest.eat_any(&["constraint", "collate"]) {
+        } else if rest.eat("collate") {
             rest.advance();
         } else if rest.eat("default") {
             column.identity |= rest.at("( next value for");

@@ -150,6 +150,9 @@ fn cast_columns(mut rest: Cursor) -> Option<Vec<(Name, Written)>> {
 }
 
 fn unique_index(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) -> Outcome {
+    rest.eat("concurrently");
+    rest.eat("if not exists");
+    let index = if rest.at("on") { None } else { rest.path().pop() };
     rest.seek(&["on only", "on"]);
     let Some(name) = scope.table_name(rest.path()) else { return Ok(()) };
     // An index of a view is no loss.
@@ -158,10 +161,16 @@ fn unique_index(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) -> Outco
         rest.advance();
     }
     let columns = rest.columns();
-    let is_partial = rest.seek(&["where"]);
+    let is_partial =
+        rest.seek(&["where"]) && !only_spares_nulls(rest, columns.as_deref().unwrap_or_default());
     match columns.filter(|_| !is_partial) {
         Some(columns) => {
-            let key = DraftKey { kind: KeyKind::Unique, columns, place: scope.place.clone() };
+            let key = DraftKey {
+                name: index,
+                kind: KeyKind::Unique,
+                columns,
+                place: scope.place.clone(),
+            };
             catalog.table_mut(table).keys.push(key);
         }
         None => {
@@ -172,6 +181,19 @@ fn unique_index(scope: &Scope, catalog: &mut Catalog, mut rest: Cursor) -> Outco
         }
     }
     Ok(())
+}
+
+/// `WHERE code IS NOT NULL` is how SQL Server lets many rows have NULL, as other platforms do anyway.
+fn only_spares_nulls(mut condition: Cursor, columns: &[Name]) -> bool {
+    while !condition.is_empty() && !condition.at_any(&["with", "on"]) {
+        if !condition.eat_any(&["(", ")", "and"]) {
+            let is_own = |name: Name| columns.iter().any(|it| it.eq_ignore_ascii_case(&name));
+            if !(condition.name().is_some_and(is_own) && condition.eat("is not null")) {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 fn alias(catalog: &mut Catalog, mut rest: Cursor) {

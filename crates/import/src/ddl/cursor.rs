@@ -30,6 +30,11 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn eat(&mut self, words: &str) -> bool {
+        // Most tries fail on their first letter.
+        let initial = |text: &str| text.bytes().next().map(|byte| byte | 0x20);
+        if self.peek().is_none_or(|next| initial(&next.text) != initial(words)) {
+            return false;
+        }
         let mut rest = self.0.iter();
         let found = words.split(' ').all(|word| rest.next().is_some_and(|token| token.is(word)));
         if found {

@@ -56,6 +56,8 @@ pub struct Reader {
     /// Statements about tables that a later script may still define.
     waiting: Vec<(Scope, Vec<Token>)>,
     is_last_try: bool,
+    /// The tables that this script drops without having defined them.
+    dropped: Vec<TableName>,
 }
 
 impl Reader {
@@ -63,6 +65,16 @@ impl Reader {
         let place = Place { file: file.clone(), line: 1, platform: Platform::of(text) };
         self.scope = Scope { place, ..Scope::default() };
         self.script(catalog, text, 1);
+        // A dump drops the tables that it goes on to create, which says nothing of another file's.
+        for name in std::mem::take(&mut self.dropped) {
+            if catalog.namesake(&name, file).is_none()
+                && let Some(table) = catalog.find(&name, file)
+            {
+                catalog.remove(table);
+                let text = format!("table {name} is left out, as this file drops it");
+                catalog.note(NoteKind::Remark, &Place::in_file(file), text);
+            }
+        }
     }
 
     /// Call once all scripts are read.
@@ -86,6 +98,12 @@ impl Reader {
     }
 
     fn run(&mut self, catalog: &mut Catalog, tokens: &[Token], stop: Stop) {
+        if let Some(escape) =
+            tokens.iter().find(|token| token.kind == Kind::Symbol && token.text == "\u{1b}")
+        {
+            let cause = "a terminal's colour codes stand in the SQL; save it again without them";
+            catalog.fail(self.scope.place.at(escape.line).error(cause));
+        }
         let mut rest = Cursor(tokens);
         while !rest.is_empty() && self.routine.is_none() {
             let statement = next_statement(&mut rest);
@@ -144,7 +162,10 @@ impl Reader {
         } else if rest.eat("comment on") {
             comments::read_comment_on(&self.scope, catalog, rest)
         } else if rest.eat("drop table") {
-            alter::drop_tables(&self.scope, catalog, rest);
+            self.dropped.extend(alter::drop_tables(&self.scope, catalog, rest));
+            Ok(())
+        } else if rest.eat("drop index") {
+            alter::drop_indexes(&self.scope, catalog, rest);
             Ok(())
         } else if rest.eat("rename table") {
             alter::rename_tables(&self.scope, catalog, rest);
@@ -203,6 +224,7 @@ type Outcome = Result<(), Missing>;
 fn next_statement<'a>(rest: &mut Cursor<'a>) -> Cursor<'a> {
     let all = rest.0;
     let is_permission = rest.at_any(&["grant", "revoke", "deny", "audit", "noaudit"]);
+    let is_alteration = rest.at("alter");
     rest.advance();
     if is_permission {
         rest.seek(&["to", "from"]);
@@ -210,9 +232,10 @@ fn next_statement<'a>(rest: &mut Cursor<'a>) -> Cursor<'a> {
     while !rest.is_empty() {
         let previous = &all[all.len() - rest.0.len() - 1];
         let is_named =
-            previous.is_any(&[".", "table", "column", "add", "references", "on", "exists"]);
+            || previous.is_any(&[".", "table", "column", "add", "references", "on", "exists"]);
         // `SET ANSI_NULLS ON` may be followed by a statement at once.
-        if rest.at_any(&STATEMENTS) && !is_named || rest.at_any(&["create", "alter table"]) {
+        let starts = rest.at_any(&STATEMENTS) || !is_alteration && rest.at("drop index");
+        if starts && (!is_named() || rest.at_any(&["create", "alter table", "drop index"])) {
             break;
         }
         rest.skip();

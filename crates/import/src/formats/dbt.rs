@@ -84,11 +84,7 @@ pub fn read(catalog: &mut Catalog, file: &str, text: &str) -> Result<(), ReadErr
                 .filter_map(|test| test["combination_of_columns"].as_array());
             for listed in combinations {
                 let columns = listed.iter().filter_map(Value::as_str).map(Name::from).collect();
-                draft.keys.push(DraftKey {
-                    kind: KeyKind::Unique,
-                    columns,
-                    place: draft.place.clone(),
-                });
+                draft.keys.push(DraftKey::new(KeyKind::Unique, columns, draft.place.clone()));
             }
             let table = catalog.define(draft);
             if columns.len() > crate::MAX_COLUMNS {
@@ -129,7 +125,7 @@ fn add_column(draft: &mut Draft, entry: &Entry) {
         })
     });
     for kind in unique.into_iter().chain(foreign) {
-        draft.keys.push(DraftKey { kind, columns: columns.clone(), place: place.clone() });
+        draft.keys.push(DraftKey::new(kind, columns.clone(), place.clone()));
     }
 }
 

@@ -1,6 +1,7 @@
 //! The readers of everything but SQL.
 
 pub mod dbt;
+mod flat_rows;
 pub mod queries;
 pub mod samples;
 pub mod schema_export;

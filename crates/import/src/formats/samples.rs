@@ -1,10 +1,12 @@
 //! Tables from sample rows, with the keys and relations that the rows bear out.
 
 use rustc_hash::FxHashSet;
-use vaultwright_model::{Column, DataType, Name, counted};
+use vaultwright_model::{Column, DataType, Name, Repeat, counted};
 use vaultwright_rows::{Row, Sheet, names_a_key};
 
+use super::flat_rows;
 use crate::catalog::{Catalog, Draft, DraftColumn, DraftKey, KeyKind, Origin, TableName};
+use crate::lexicon::{DOCUMENTS, thing_of};
 use crate::report::{NoteKind, Place};
 use crate::words::{concept, ends, snake, without_last};
 
@@ -13,7 +15,7 @@ const EVIDENCE_ROWS: usize = 100_000;
 /// How many leading columns may form a key together.
 const LONGEST_KEY: usize = 3;
 /// With fewer rows, a column is unique by chance.
-const CONVINCING_ROWS: usize = 20;
+pub const CONVINCING_ROWS: usize = 20;
 
 pub struct Sample {
     pub file: Name,
@@ -36,7 +38,7 @@ impl Sample {
         catalog.rows.push((table, self.file.clone(), self.sheet.layout.sheet.clone()));
     }
 
-    fn cells(&self, column: &Name) -> impl Iterator<Item = Option<&str>> {
+    pub fn cells(&self, column: &Name) -> impl Iterator<Item = Option<&str>> {
         let at = self.sheet.names().iter().position(|name| name == column).unwrap_or(0);
         self.sheet
             .column(at)
@@ -44,7 +46,7 @@ impl Sample {
             .map(|cell| cell.map(str::trim).filter(|cell| !cell.is_empty()))
     }
 
-    fn is_unique(&self, key: &[Name]) -> bool {
+    pub fn is_unique(&self, key: &[Name]) -> bool {
         let mut columns: Vec<_> = key.iter().map(|column| self.cells(column)).collect();
         let mut seen = FxHashSet::default();
         let mut next_key = || {
@@ -79,7 +81,11 @@ pub fn read(catalog: &mut Catalog, samples: &[Sample]) {
         }
     }
     for table in &found {
-        let at = catalog.define(table.draft(&found));
+        let draft = table.draft(&found);
+        for text in flat_rows::denied(table.sample, &table.columns, &draft.repeats) {
+            catalog.note(NoteKind::Remark, &draft.place, text);
+        }
+        let at = catalog.define(draft);
         table.sample.belongs_to(at, catalog);
     }
 }
@@ -114,11 +120,18 @@ impl<'a> Found<'a> {
             .map(|column| column.name.clone())
             .collect();
         let names_row = |name: &&Name| {
-            snake(name) == "id"
+            matches!(snake(name).as_str(), "id" | "row_id")
                 || names_a_key(name)
                     && without_last(&snake(name), "id key no number code") == concept
         };
-        let named = texts.iter().filter(names_row).map(std::slice::from_ref);
+        let portable = columns.iter().filter(|it| it.data_type.is_portable()).map(|it| &it.name);
+        // A sheet called `export` holds orders if no two of its rows have one order number.
+        let names_document = |name: &&Name| {
+            thing_of(&snake(name)).is_some_and(|(thing, _)| ends(thing, DOCUMENTS))
+                && sample.sheet.len() >= CONVINCING_ROWS
+        };
+        let named = portable.clone().filter(names_row).map(std::slice::from_ref);
+        let documents = portable.filter(names_document).map(std::slice::from_ref);
         // Two ids in front are a pair, even where a few rows show no repeat of the first.
         let is_pair = texts.len() > 1
             && texts[..2].iter().all(|name| ends(&snake(name), "id"))
@@ -128,8 +141,15 @@ impl<'a> Found<'a> {
         let leading = leading.filter(|key| {
             names_a_key(&key[0]) || key.len() == 1 && sample.sheet.len() >= CONVINCING_ROWS
         });
-        let key: Vec<Name> =
-            named.chain(leading).find(|key| sample.is_unique(key)).unwrap_or_default().to_vec();
+        let (single, composite): (Vec<&[Name]>, Vec<&[Name]>) =
+            leading.partition(|key| key.len() == 1);
+        let key: Vec<Name> = named
+            .chain(single)
+            .chain(documents)
+            .chain(composite)
+            .find(|key| sample.is_unique(key))
+            .unwrap_or_default()
+            .to_vec();
         let key_values = key
             .first()
             .filter(|_| key.len() == 1)
@@ -142,15 +162,19 @@ impl<'a> Found<'a> {
         let mut draft =
             Draft { origin: Origin::Rows, ..Draft::new(self.table_name(), place.clone()) };
         let mut add_key = |kind, columns: &[Name]| {
-            draft.keys.push(DraftKey { kind, columns: columns.to_vec(), place: place.clone() })
+            draft.keys.push(DraftKey::new(kind, columns.to_vec(), place.clone()))
         };
-        if !self.key.is_empty() {
-            add_key(KeyKind::Primary, &self.key);
+        let targets: Vec<Option<&Found>> =
+            self.columns.iter().map(|column| self.target_of(&column.name, all)).collect();
+        let foreign = self.columns.iter().zip(&targets).filter(|(_, target)| target.is_some());
+        let (key, repeats) = self
+            .key_and_repeats(&foreign.map(|(column, _)| column.name.clone()).collect::<Vec<_>>());
+        if !key.is_empty() {
+            add_key(KeyKind::Primary, &key);
         }
         let mut columns = Vec::new();
-        for Column { name, data_type, .. } in &self.columns {
+        for (Column { name, data_type, .. }, target) in self.columns.iter().zip(targets) {
             let alone = std::slice::from_ref(name);
-            let target = self.target_of(name, all);
             let is_code = ends(&snake(name), "no number code sku isbn")
                 && !ends(&snake(name), "postal_code zip_code phone_number");
             let is_unique = target.is_none()
@@ -165,24 +189,32 @@ impl<'a> Found<'a> {
             } else if is_unique {
                 add_key(KeyKind::Unique, alone);
             }
+            // A key keeps its text, though it may look like an amount.
+            let referred = target
+                .and_then(|it| it.columns.iter().find(|column| it.key.contains(&column.name)));
             columns.push(DraftColumn {
-                guessed: Some(*data_type),
+                guessed: Some(referred.map_or(*data_type, |column| column.data_type)),
                 not_null: is_unique,
                 ..DraftColumn::new(name.clone(), place.clone())
             });
         }
-        // A key keeps its text, though it may look like an amount.
-        let foreign = draft.keys.iter().filter(|key| matches!(key.kind, KeyKind::Foreign { .. }));
-        for key in foreign {
-            let target = self.target_of(&key.columns[0], all).and_then(|target| {
-                target.columns.iter().find(|column| target.key.contains(&column.name))
-            });
-            columns
-                .iter_mut()
-                .filter(|column| key.columns.contains(&column.name))
-                .for_each(|column| column.guessed = target.map(|it| it.data_type));
-        }
-        Draft { columns, ..draft }
+        Draft { columns, repeats, ..draft }
+    }
+
+    fn key_and_repeats(&self, foreign: &[Name]) -> (Vec<Name>, Vec<Repeat>) {
+        let single = if self.key.len() == 1 { &self.key[..] } else { &[] };
+        let word = single.first().map(|key| snake(key));
+        let own: Vec<&str> = word
+            .iter()
+            .flat_map(|word| [self.concept.as_str(), thing_of(word).map_or("", |it| it.0)])
+            .collect();
+        let repeats =
+            flat_rows::repeats(self.sample, &self.columns, &own, &[single, foreign].concat());
+        let key = match single.is_empty() && !repeats.is_empty() {
+            true => flat_rows::row_key(self.sample, &self.columns, &repeats, foreign),
+            false => self.key.clone(),
+        };
+        (key, repeats)
     }
 
     fn table_name(&self) -> TableName {

@@ -83,7 +83,8 @@ fn unreadable_number<'a>(headers: &Headers, row: Row<'a>) -> Option<&'a str> {
 /// Our own queries name their platform. Other exports show it in their types.
 fn platform(headers: &Headers, sheet: &Sheet) -> Platform {
     use Platform::*;
-    const SIGNS: [(Platform, &[&str]); 6] = [
+    const SIGNS: [(Platform, &[&str]); 7] = [
+        (Sqlite, &["sqlite"]),
         (Oracle, &["oracle", "varchar2"]),
         (BigQuery, &["bigquery", "int64", "float64"]),
         (Snowflake, &["snowflake", "timestamp_ntz", "variant"]),
@@ -159,11 +160,11 @@ fn keys(draft: &Draft, headers: &Headers, rows: &[Row]) -> Vec<DraftKey> {
         let column = cell(COLUMN).unwrap_or_default();
         let name =
             cell(&["constraintname"]).unwrap_or(if kind == KeyKind::Primary { "" } else { column });
-        let key = keys.entry((stated, name)).or_insert(DraftKey {
+        let key = keys.entry((stated, name)).or_insert(DraftKey::new(
             kind,
-            columns: Vec::new(),
-            place: draft.place.at(row.line()),
-        });
+            Vec::new(),
+            draft.place.at(row.line()),
+        ));
         if !key.columns.iter().any(|known| known == column) {
             key.columns.push(column.into());
             if let KeyKind::Foreign { to, .. } = &mut key.kind {

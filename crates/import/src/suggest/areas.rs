@@ -97,9 +97,17 @@ fn subject_areas(model: &Model) -> Vec<(Name, Vec<Id>)> {
             hubs.iter().flat_map(|&hub| members[hub].iter().chain(&guests[hub])).copied().collect();
         ids.sort_unstable();
         ids.dedup();
-        Some((model.hubs[centre].name.clone(), ids))
+        // Where several sources have one area each, their names say most.
+        let is_kin = |hub: usize| source_of(hub) == source_of(centre);
+        let kin = (0..model.hubs.len()).filter(|&hub| is_kin(hub)).count();
+        let source = source_of(centre).filter(|_| kin == hubs.len() && kin < model.hubs.len());
+        Some((source.map_or(model.hubs[centre].name.clone(), Name::from), ids))
     };
     let mut areas: Vec<(Name, Vec<Id>)> = hubs_of.into_values().filter_map(area).collect();
     areas.sort_by(|a, b| a.0.cmp(&b.0));
+    for at in 1..areas.len() {
+        areas[at].0 =
+            Model::unused_among(&areas[at].0, |name| areas[..at].iter().any(|it| it.0 == name));
+    }
     areas
 }

@@ -10,7 +10,8 @@ use super::Role;
 use super::builder::{Builder, Label};
 use super::columns::natural_key;
 use super::satellites::column_name;
-use super::schema::{KEY_WORDS, Node, Relation};
+use super::schema::{Node, Relation};
+use crate::lexicon::KEY_WORDS;
 use crate::words::{listed, snake, without_last};
 
 /// How a table delivers the key of its own hub or reference table.
@@ -53,7 +54,7 @@ impl Keyed {
 /// The tables whose own key already feeds a hub or reference table of the model.
 pub fn existing(model: &Model, nodes: &[Node]) -> FxHashMap<usize, Keyed> {
     let by_name: FxHashMap<&Name, usize> =
-        nodes.iter().enumerate().map(|(at, node)| (&node.full_name, at)).collect();
+        nodes.iter().enumerate().map(|(at, node)| (&node.label, at)).collect();
     let hubs = model.hubs.iter().map(|hub| (Kind::Hub, &hub.name, &hub.from));
     let lists = model.references.iter().map(|list| (Kind::Reference, &list.name, &list.from));
     let mut keyed = FxHashMap::default();
@@ -79,8 +80,10 @@ pub fn as_sources(columns: &[Name]) -> Vec<KeySource> {
 }
 
 pub fn key_part(node: &Node, column: &Name) -> KeyPart {
-    let name =
-        if snake(column) == "id" { format!("{}_id", node.concept) } else { column.to_string() };
+    let name = match snake(column).as_str() {
+        bare @ ("id" | "name") => format!("{}_{bare}", node.concept),
+        _ => column.to_string(),
+    };
     let data_type = Some(node.type_of(column)).filter(|data_type| !data_type.is_text());
     KeyPart { data_type: data_type.unwrap_or(DataType::TEXT), ..KeyPart::named(column_name(&name)) }
 }
@@ -112,7 +115,7 @@ impl Builder<'_> {
                 ..Reference::default()
             };
             let reason = format!(
-                "A small list of codes, keyed by {}. Other tables keep the code as an attribute, so it needs no hub or link.",
+                "A list of codes, keyed by {}. Other tables keep the code as an attribute, so it needs no hub or link. Treat it as a hub to keep its history.",
                 listed(&node.key)
             );
             self.add(at, label, reference, reason, node.is_key_guessed);
@@ -131,29 +134,31 @@ impl Builder<'_> {
         tables.sort_unstable();
         tables.dedup();
         tables.retain(|at| !self.keyed.contains_key(at));
-        let mut concepts: IndexMap<(&str, usize, bool), Vec<usize>> = IndexMap::new();
+        let mut concepts: IndexMap<(&str, usize), Vec<usize>> = IndexMap::new();
         for at in tables {
             let (node, key) = (&self.nodes[at], self.business_key(at));
-            let shape = (hub_name(node), key.len(), self.is_made_up(at));
             // `clients.customer_no` is the key of `customers`.
-            let is_same = |(name, length, is_made_up): &&(&str, usize, bool)| {
-                (*length, *is_made_up) == (1, false)
-                    && (shape.1, shape.2) == (1, false)
-                    && without_last(&snake(&key[0]), KEY_WORDS) == *name
-            };
-            let other = concepts.iter().find(|(known, tables)| {
-                is_same(known) && self.nodes[tables[0]].source.id != node.source.id
-            });
-            concepts.entry(other.map_or(shape, |(known, _)| *known)).or_default().push(at);
+            let named = (without_last(node.word(&key[0]), KEY_WORDS), 1);
+            let is_same = key.len() == 1
+                && !self.is_made_up(at)
+                && concepts
+                    .get(&named)
+                    .is_some_and(|known| self.nodes[known[0]].source.id != node.source.id);
+            concepts
+                .entry(if is_same { named } else { (hub_name(node), key.len()) })
+                .or_default()
+                .push(at);
         }
-        for ((name, ..), tables) in concepts {
+        for ((name, _), mut tables) in concepts {
+            // The key is named after one that the business uses.
+            tables.sort_by_key(|&at| self.is_made_up(at));
             self.add_hub(name, &tables);
         }
     }
 
     fn business_key(&self, at: usize) -> Vec<Name> {
         let node = &self.nodes[at];
-        let chosen = self.choices.keys.get(&node.full_name).filter(|key| node.can_be_key(key));
+        let chosen = self.choices.keys.get(&node.label).filter(|key| node.can_be_key(key));
         chosen.or(natural_key(node).filter(|_| node.has_surrogate())).unwrap_or(&node.key).clone()
     }
 
@@ -190,7 +195,7 @@ impl Builder<'_> {
                 }
             }
         }
-        let is_made_up = self.is_made_up(first);
+        let is_made_up = tables.iter().any(|&at| self.is_made_up(at));
         let fits = |hub: &&std::sync::Arc<Hub>| {
             let stores = hub.key.len() == key.len()
                 && hub.key.iter().zip(&key).all(|(known, part)| {
@@ -222,7 +227,7 @@ impl Builder<'_> {
                 label,
                 hub,
                 self.hub_reason(tables),
-                node.is_key_guessed || tables.len() > 1,
+                node.is_key_guessed || node.is_repeated() || tables.len() > 1,
             );
             name
         });
@@ -231,9 +236,11 @@ impl Builder<'_> {
             let shares_source = tables
                 .iter()
                 .any(|&other| other != at && self.nodes[other].source.id == node.source.id);
-            let code = KeySource::Value(
-                if shares_source { &node.full_name } else { &node.source.name }.clone(),
-            );
+            let code = KeySource::Value(match (self.is_made_up(at), shares_source) {
+                (false, _) => "default".into(),
+                (true, true) => node.full_name.clone(),
+                (true, false) => node.source.name.clone(),
+            });
             let parts: Vec<KeySource> = needs_code
                 .then_some(code)
                 .into_iter()
@@ -247,17 +254,22 @@ impl Builder<'_> {
     fn hub_reason(&self, tables: &[usize]) -> String {
         let (node, key) = (&self.nodes[tables[0]], self.business_key(tables[0]));
         let (columns, own) = (listed(&key), listed(&node.key));
-        let mut reason = if self.choices.keys.contains_key(&node.full_name) {
+        let mut reason = if self.choices.keys.contains_key(&node.label) {
             format!("Keyed by {columns}, as you chose.")
+        } else if node.is_repeated() {
+            format!(
+                "The rows of {} each name their {} by {columns}.",
+                node.table.name, node.concept
+            )
         } else if key != node.key {
             format!(
                 "Keyed by {columns}: unique, never NULL and known outside this system, unlike {own}. Tables that hold only {own} look it up."
             )
         } else if node.is_key_guessed {
-            format!("The table declares no key. By its name, {columns} identifies a row.")
+            format!("The table declares no key. By the names, a row is identified by {columns}.")
         } else if node.has_surrogate() {
             format!(
-                "Keyed by {columns}, the source's own id, as no unique key that is never NULL and safe to keep for ever is declared. If the business has one, choose it."
+                "Keyed by {columns}, the source's own id: the table declares no better key. If the business has one, choose it."
             )
         } else {
             format!("Keyed by {columns}: the primary key, and one that the business uses.")
@@ -266,9 +278,8 @@ impl Builder<'_> {
             let names: Vec<Name> =
                 tables.iter().map(|&at| self.nodes[at].full_name.clone()).collect();
             reason += &format!(" {} hold the same concept, so they share the hub.", listed(&names));
-            if self.is_made_up(tables[0]) {
-                reason +=
-                    " Each numbers its rows by itself, so a collision code keeps their ids apart.";
+            if tables.iter().any(|&at| self.is_made_up(at)) {
+                reason += " A collision code keeps apart the ids that a source makes up by itself.";
             }
         }
         reason

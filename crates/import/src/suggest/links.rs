@@ -1,17 +1,13 @@
-//! Links: one for each unit of work, each hierarchy and each link table.
-
-use std::sync::Arc;
+//! Links: one for each unit of work and each hierarchy.
 
 use vaultwright_model::{
-    End, Entity, Feed, KeySource, Kind, Link, LinkFeed, LinkKind, Model, Name, Satellite,
-    SatelliteKind,
+    End, Feed, KeySource, Kind, Link, LinkFeed, LinkKind, Model, Name, Satellite, SatelliteKind,
 };
 
 use super::builder::{Builder, LONGEST_NAME};
-use super::hubs::{as_sources, key_part};
 use super::roles::Pointer;
 use super::satellites::Parent;
-use crate::words::{is_subset, listed, shortened};
+use crate::words::{has, listed, same_set, shortened};
 
 /// One end of a link, as a table delivers it.
 #[derive(Clone)]
@@ -26,13 +22,13 @@ pub struct Leg {
 const GUESSED: &str = " No foreign key is declared: the relation is judged from column names.";
 
 impl Builder<'_> {
-    pub fn leg(&self, pointer: &Pointer) -> Leg {
+    fn leg(&self, at: usize, pointer: &Pointer) -> Leg {
         let (relation, keyed) = (&pointer.relation, &self.keyed[&pointer.relation.target]);
         let through = (pointer.through != relation.target)
             .then(|| self.nodes[pointer.through].concept.clone());
         let role = self
             .roles
-            .role_in(pointer)
+            .role_in(at, pointer)
             .or(through)
             .map(|role| shortened(&role, LONGEST_NAME).into());
         Leg {
@@ -45,7 +41,7 @@ impl Builder<'_> {
     }
 
     pub fn legs(&self, at: usize) -> Vec<Leg> {
-        self.roles.pointers(at).iter().map(|pointer| self.leg(pointer)).collect()
+        self.roles.pointers(at).iter().map(|pointer| self.leg(at, pointer)).collect()
     }
 
     /// The satellites and links of a table that is a hub.
@@ -63,7 +59,22 @@ impl Builder<'_> {
         let parent = Parent { kind: Kind::Hub, name: own.hub.clone() };
         let used: Vec<Name> =
             others.iter().chain([&own]).flat_map(|leg| leg.columns.clone()).collect();
-        self.add_satellites(at, name, parent, &[], &used, "");
+        let node = &self.nodes[at];
+        if !self.add_satellites(at, name, parent, &[], &used, "")
+            && node.table.feed == Feed::Full
+            && !node.is_repeated()
+        {
+            self.add_status(at, name, own.hub.clone(), "");
+        }
+        let (wholes, others): (Vec<Leg>, Vec<Leg>) = others
+            .into_iter()
+            .partition(|leg| same_set(&leg.columns, &node.key) && leg.hub != own.hub);
+        for whole in wholes {
+            let reason =
+                format!("Each {name} is one {}, for good: they share their id.", whole.hub);
+            let (wanted, legs) = (format!("{name}_{}", whole.hub), [own.clone(), whole]);
+            self.add_link(at, &wanted, self.link(at, &legs, 0), &legs, reason);
+        }
         self.relate(at, name, own, others);
     }
 
@@ -80,7 +91,8 @@ impl Builder<'_> {
                 .iter()
                 .map(|leg| if is_alone(leg) && others.len() > 1 { &*leg.hub } else { &*leg.role });
             let spelled_out = [name].into_iter().chain(partners).collect::<Vec<_>>().join("_");
-            let wanted = if spelled_out.len() > LONGEST_NAME && roles.len() > 1 {
+            let is_echo = others.iter().all(|leg| has(name, &leg.hub));
+            let wanted = if (spelled_out.len() > LONGEST_NAME || is_echo) && roles.len() > 1 {
                 format!("{name}_relations")
             } else {
                 spelled_out
@@ -116,112 +128,8 @@ impl Builder<'_> {
         }
     }
 
-    pub fn add_link_table(&mut self, at: usize) {
-        let node = &self.nodes[at];
-        let grain = self.roles.grain(at);
-        let all = self.legs(at);
-        if all.len() < 2 {
-            return self.add_satellite_table(at);
-        }
-        if self.add_link_detail(at, all.len()).is_some() {
-            return;
-        }
-        let (mut legs, extra): (Vec<Leg>, Vec<Leg>) =
-            all.into_iter().partition(|leg| grain.is_empty() || is_subset(&leg.columns, &grain));
-        let rest: Vec<Name> = grain
-            .iter()
-            .filter(|name| !legs.iter().any(|leg| leg.columns.contains(name)))
-            .cloned()
-            .collect();
-        let is_event = self.roles.is_event(at);
-        let driving = if extra.is_empty() || is_event { 0 } else { legs.len() };
-        // Periods of one relation are members of its satellite, not further relations.
-        let is_period =
-            |name: &Name| extra.is_empty() && !is_event && node.type_of(name).is_point_in_time();
-        let (members, child_key): (Vec<Name>, Vec<Name>) = rest.into_iter().partition(is_period);
-        if extra.is_empty() && !is_event {
-            self.links.insert(at, self.items.len());
-        }
-        legs.extend(extra);
-        let used: Vec<Name> =
-            legs.iter().flat_map(|leg| leg.columns.clone()).chain(child_key.clone()).collect();
-
-        let mut link = self.link(at, &legs, driving);
-        link.description = node.table.description.clone();
-        link.child_key = child_key.iter().map(|column| key_part(node, column)).collect();
-        link.from[0].child_key = as_sources(&child_key);
-        let roles = listed(&link.ends.iter().map(End::role_name).collect::<Vec<_>>());
-        let mut reason = format!(
-            "A row of {} relates {roles}, and is no business object of its own.",
-            node.table.name
-        );
-        if !child_key.is_empty() {
-            reason +=
-                &format!(" Rows are told apart by {}: a dependent child key.", listed(&child_key));
-        } else if grain.is_empty() {
-            reason += " It declares no key: rows that name the same ends and differ otherwise will be set aside.";
-        }
-        if is_event {
-            reason += " Its rows are events that show no sign of changing, so the link holds their payload.";
-            (link.kind, link.attributes) = (LinkKind::Transactional, self.attributes(at, &used));
-        }
-        let name = self.add_link(at, &node.concept, link, &legs, reason);
-        if let Some((_, item)) = self.items.last_mut() {
-            item.is_doubtful |= is_event || grain.is_empty();
-        }
-        if !is_event {
-            let parent = Parent { kind: Kind::Link, name: name.clone() };
-            if !self.add_satellites(at, &node.concept, parent, &members, &used, "") || driving > 0 {
-                self.add_effectivity(at, &node.concept, name, driving > 0);
-            }
-        }
-    }
-
-    /// A detail of a link table that names no further hub is a satellite of that table's link.
-    fn add_link_detail(&mut self, at: usize, hubs: usize) -> Option<()> {
-        let node = &self.nodes[at];
-        let (relation, position) = node
-            .identifying()
-            .find_map(|relation| Some((relation, *self.links.get(&relation.target)?)))?;
-        let Entity::Link(link) = &mut self.items[position].1.entity else { return None };
-        let parent_table = &self.nodes[relation.target].full_name;
-        let mut feed = link
-            .from
-            .iter()
-            .find(|feed| feed.table == *parent_table && feed.keys.len() == hubs)?
-            .clone();
-        feed.table = node.full_name.clone();
-        let mut used = Vec::new();
-        for part in feed.keys.values_mut().flatten().chain(&mut feed.child_key) {
-            let mut carry = |theirs: &Name| {
-                let ours = relation.carry(std::slice::from_ref(theirs))?.remove(0);
-                used.push(ours.clone());
-                (node.type_of(&ours).can_store(self.nodes[relation.target].type_of(theirs)))
-                    .then_some(ours)
-            };
-            match part {
-                KeySource::Column(column) => *column = carry(column)?,
-                KeySource::Lookup(lookup) => {
-                    lookup.on = lookup
-                        .on
-                        .iter()
-                        .map(|(theirs, id)| Some((carry(theirs)?, id.clone())))
-                        .collect::<Option<_>>()?
-                }
-                _ => {}
-            }
-        }
-        let members: Vec<Name> =
-            node.key.iter().filter(|name| !used.contains(name)).cloned().collect();
-        let parent = Parent { kind: Kind::Link, name: link.name.clone() };
-        Arc::make_mut(link).from.push(feed);
-        self.links.insert(at, position);
-        self.add_satellites(at, &node.concept, parent, &members, &used, "");
-        Some(())
-    }
-
     /// The first `driving` ends drive it.
-    fn link(&self, at: usize, legs: &[Leg], driving: usize) -> Link {
+    pub fn link(&self, at: usize, legs: &[Leg], driving: usize) -> Link {
         let mut feed = LinkFeed { table: self.nodes[at].full_name.clone(), ..LinkFeed::default() };
         let mut ends = Vec::new();
         for (position, leg) in legs.iter().enumerate() {
@@ -236,7 +144,7 @@ impl Builder<'_> {
         Link { ends, from: vec![feed], ..Link::default() }
     }
 
-    fn add_link(
+    pub fn add_link(
         &mut self,
         at: usize,
         wanted: &str,
@@ -257,8 +165,8 @@ impl Builder<'_> {
         name
     }
 
-    fn add_effectivity(&mut self, at: usize, wanted: &str, link: Name, is_driven: bool) {
-        let table = self.nodes[at].table;
+    pub fn add_effectivity(&mut self, at: usize, wanted: &str, link: Name, is_driven: bool) {
+        let table = &self.nodes[at].table;
         let is_endless = !is_driven && table.feed == Feed::Delta && table.deleted_when.is_none();
         let label = self.label(Kind::Satellite, &format!("{wanted}_effectivity"), at);
         let from = Some(self.nodes[at].full_name.clone());
@@ -272,8 +180,7 @@ impl Builder<'_> {
             "Records when each row of the link held, as a link alone never forgets a relation.",
         );
         if is_endless {
-            reason +=
-                " To end any, the table needs a full feed or a delete mark: state which it has.";
+            reason += " It can end one only if loads bring the whole table, or mark deletes.";
         }
         self.add(at, label, satellite, reason, is_endless);
     }

@@ -5,8 +5,13 @@
 
 mod areas;
 mod builder;
+mod code_lists;
 mod columns;
+mod events;
+mod flat;
+mod guesses;
 mod hubs;
+mod link_tables;
 mod links;
 mod roles;
 mod satellites;
@@ -15,14 +20,17 @@ mod schema;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use vaultwright_model::{Edit, Entity, Kind, Model, Name, Source, counted};
+use rustc_hash::FxHashMap;
+use vaultwright_model::{
+    End, Entity, Feed, Id, KeyPart, Kind, Model, Name, Source, Table, counted,
+};
 
 pub use areas::laid_out;
 
 use crate::usage::Usage;
 
 /// What a table is to the vault.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     Hub,
     Link,
@@ -39,6 +47,9 @@ pub type ItemKey = (Kind, Name);
 pub struct Choices {
     /// The tables to model. Those that already feed an entity are left as they are.
     pub tables: BTreeSet<Name>,
+    /// Each load delivers all the rows of these tables, so that deletes can be seen.
+    pub are_full: bool,
+    /// By [`Advice::table`], as are the keys.
     pub roles: BTreeMap<Name, Role>,
     /// The columns of a table's business key.
     pub keys: BTreeMap<Name, Vec<Name>>,
@@ -60,6 +71,7 @@ pub struct Item {
 /// What becomes of one table.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Advice {
+    /// `SOURCE.TABLE`, and after it in brackets a thing that the rows of a flat table repeat.
     pub table: Name,
     pub role: Role,
     /// The roles that its keys allow.
@@ -97,6 +109,27 @@ impl Choices {
     }
 }
 
+impl Item {
+    /// The names of its key parts or ends, and then of its attributes.
+    pub fn contents(&self) -> String {
+        let parts =
+            |parts: &[KeyPart]| parts.iter().map(|part| part.name.clone()).collect::<Vec<_>>();
+        let mut names = match &self.entity {
+            Entity::Hub(hub) => parts(&hub.key),
+            Entity::Reference(list) => parts(&list.key),
+            Entity::Link(link) => {
+                link.ends.iter().map(End::role_name).chain(parts(&link.child_key)).collect()
+            }
+            Entity::Satellite(satellite) => {
+                satellite.child_key.iter().map(|part| part.name.clone()).collect()
+            }
+            Entity::Mart(_) => Vec::new(),
+        };
+        names.extend(self.entity.attributes().iter().map(|attribute| attribute.name.clone()));
+        names.join(", ")
+    }
+}
+
 impl Proposal {
     pub fn accepted(&self) -> impl Iterator<Item = &Item> {
         self.tables.iter().flat_map(|advice| &advice.items).filter(|item| item.is_accepted)
@@ -111,30 +144,35 @@ impl Proposal {
 }
 
 pub fn suggest(model: &Model, choices: &Choices) -> Proposal {
-    let nodes = schema::nodes(model, choices);
-    let mut builder = builder::Builder::new(model, &nodes, choices);
+    let usage = Usage::of(model);
+    let mut model = model.clone();
+    change_tables(&mut model, |source, table| {
+        let name = source.full_name(table);
+        let is_free =
+            table.ordered_by.is_empty() && table.deleted_when.is_none() && table.query.is_none();
+        (choices.are_full
+            && is_free
+            && choices.tables.contains(&name)
+            && usage.of_table(&name).is_empty())
+        .then(|| Table { feed: Feed::Full, ..table.clone() })
+    });
+    let nodes = schema::nodes(&model, choices, &usage);
+    let mut builder = builder::Builder::new(&model, &nodes, choices, &usage);
     builder.build();
-    let mut tables = builder.advice();
     let mut merged = model.clone();
     builder.add_to(&mut merged);
-    for source in &model.sources {
-        let ordered = source
-            .tables
-            .iter()
-            .map(|table| builder.ordered.get(&table.id).unwrap_or(table).clone());
-        merged.apply(Edit::PutSource(Arc::new(Source {
-            tables: ordered.collect(),
-            ..Source::clone(source)
-        })));
-    }
+    change_tables(&mut merged, |_, table| {
+        Some(Table { ordered_by: vec![builder.ordered.get(&table.id)?.clone()], ..table.clone() })
+    });
     let usage = Usage::of(&merged);
-    let by_name: BTreeMap<Name, _> =
-        merged.tables().map(|(source, table)| (source.full_name(table), table)).collect();
-    for advice in &mut tables {
-        let table = by_name[&advice.table];
-        let names = table.columns.iter().map(|column| &column.name);
-        let columns: Vec<Name> =
-            names.filter(|name| !usage.is_mapped(&advice.table, table, name)).cloned().collect();
+    let by_id: FxHashMap<Id, _> = merged.tables().map(|(_, table)| (table.id, table)).collect();
+    let mut tables = Vec::new();
+    for (at, mut advice) in builder.advice() {
+        let node = &nodes[at];
+        let is_mapped =
+            |name: &&Name| usage.is_mapped(&node.full_name, by_id[&node.table.id], name);
+        let names = node.table.columns.iter().map(|column| &column.name);
+        let columns: Vec<Name> = names.filter(|name| !is_mapped(name)).cloned().collect();
         let why = match advice.role {
             Role::LeftOut if choices.roles.contains_key(&advice.table) => "you left the table out",
             Role::LeftOut if advice.key.is_empty() => {
@@ -144,6 +182,17 @@ pub fn suggest(model: &Model, choices: &Choices) -> Proposal {
             _ => "what would hold them is declined",
         };
         advice.left_out = (!columns.is_empty()).then_some((columns, why));
+        tables.push(advice);
     }
     Proposal { tables, model: merged }
+}
+
+fn change_tables(model: &mut Model, change: impl Fn(&Source, &Table) -> Option<Table>) {
+    for source in &mut model.sources {
+        for at in 0..source.tables.len() {
+            if let Some(changed) = change(source, &source.tables[at]) {
+                Arc::make_mut(source).tables[at] = Arc::new(changed);
+            }
+        }
+    }
 }

@@ -3,16 +3,14 @@
 use vaultwright_model::Name;
 
 use super::Role;
-use super::columns::{is_change_time, is_technical, natural_key};
-use super::schema::{KEY_WORDS, Node, Relation};
+use super::code_lists::code_lists;
+use super::columns::{content, natural_key};
+use super::events::is_event;
+use super::schema::{Node, Relation};
+use crate::lexicon::KEY_WORDS;
 use crate::words::{ends, has, is_subset, without_last};
 
-/// Tables so named are code lists even with a few more columns.
-const CODE_LISTS: &str = "type status descriptor code reason lookup kind currency language culture country country_region unit_measure unit_of_measure uom";
-const SMALL_CODE_LISTS: &str = "category subcategory class genre level unit region city state province gender color colour method priority shift";
-const LABELS: &str = "name description desc label title text code abbreviation";
 const TOOLS_TABLES: &str = "schema_migration ar_internal_metadata flyway_schema_history databasechangelog databasechangeloglock ef_migrations_history migration_history django_migration alembic_version sysdiagram prisma_migration error_log database_log build_version";
-const EVENTS: &str = "event log transaction transaction_history reading click";
 const DETAILS: &str = "line line_item item detail position";
 
 /// How far a chain of one-to-one and detail tables is followed.
@@ -34,82 +32,19 @@ pub struct Pointer {
 
 impl<'a> Roles<'a> {
     pub fn decide(nodes: &'a [Node<'a>], settled: &[Option<Role>]) -> Self {
-        let mut roles =
-            Self { nodes, roles: settled.iter().map(|role| role.unwrap_or(Role::Hub)).collect() };
-        let open: Vec<usize> = (0..nodes.len()).filter(|&at| settled[at].is_none()).collect();
-        // A code list may refer to another, so this takes a few rounds.
-        for _ in 0..MAX_STEPS {
-            let found: Vec<usize> = open
-                .iter()
-                .copied()
-                .filter(|&at| roles.roles[at] != Role::Reference && roles.is_code_list(at))
-                .collect();
-            found.into_iter().for_each(|at| roles.roles[at] = Role::Reference);
-        }
-        for &at in &open {
-            if let Some(list) = roles.paired_code_list(at).filter(|&list| settled[list].is_none()) {
-                roles.roles[list] = Role::Hub;
-            }
-        }
-        // A parent's key is no longer than its child's, so parents are decided first.
+        let is_list = code_lists(nodes, settled);
+        let at_first = |at: usize| {
+            settled[at].unwrap_or(if is_list[at] { Role::Reference } else { Role::Hub })
+        };
+        let mut roles = Self { nodes, roles: (0..nodes.len()).map(at_first).collect() };
         let mut open: Vec<usize> =
-            open.into_iter().filter(|&at| roles.roles[at] != Role::Reference).collect();
+            (0..nodes.len()).filter(|&at| settled[at].is_none() && !is_list[at]).collect();
+        // A parent's key is no longer than its child's, so parents are decided first.
         open.sort_by_key(|&at| (nodes[at].key.len(), nodes[at].extends().is_some()));
         for at in open {
             roles.roles[at] = roles.role_of(at);
         }
         roles
-    }
-
-    /// The columns that are neither keys nor bookkeeping.
-    pub fn content(&self, at: usize) -> impl Iterator<Item = &'a str> {
-        let node = &self.nodes[at];
-        let content = node.columns().filter(|(column, word)| {
-            !node.key.contains(&column.name)
-                && !node.is_foreign(&column.name)
-                && !is_technical(column, word)
-        });
-        content.map(|(_, word)| word)
-    }
-
-    fn is_code_list(&self, at: usize) -> bool {
-        let node = &self.nodes[at];
-        let is_list = |relation: &Relation| {
-            relation.target == at || self.roles[relation.target] == Role::Reference
-        };
-        if node.key.is_empty() || !node.relations.iter().all(is_list) {
-            return false;
-        }
-        let count = self.content(at).count();
-        let has_only_labels =
-            self.content(at).all(|word| ends(word, LABELS) || word == node.concept);
-        let is_coded = matches!(&node.key[..], [key] if node.type_of(key).is_text());
-        let is_keyed_by_lists = node.key.iter().all(|key| node.is_foreign(key));
-        is_keyed_by_lists
-            || node.key.len() == 1
-                && (ends(&node.concept, CODE_LISTS) && count <= 10
-                    || ends(&node.concept, SMALL_CODE_LISTS) && count <= 3
-                    || is_coded
-                        && has_only_labels
-                        && (1..=2).contains(&count)
-                        && !node.referrers.is_empty())
-    }
-
-    /// A table that only pairs a hub with a code list is a link, and no link ends on reference data.
-    fn paired_code_list(&self, at: usize) -> Option<usize> {
-        let node = &self.nodes[at];
-        let [a, b] = &node.relations[..] else { return None };
-        let is_pair = node.key.len() == 2
-            && node.identifying().count() == 2
-            && self.content(at).next().is_none();
-        let is_plain_code =
-            |list: usize| ends(&self.nodes[list].concept, "type status descriptor code");
-        match (self.roles[a.target], self.roles[b.target]) {
-            (Role::Reference, Role::Hub) => Some(a.target),
-            (Role::Hub, Role::Reference) => Some(b.target),
-            _ => None,
-        }
-        .filter(|&list| is_pair && !is_plain_code(list))
     }
 
     fn role_of(&self, at: usize) -> Role {
@@ -122,10 +57,10 @@ impl<'a> Roles<'a> {
             return Role::LeftOut;
         }
         if node.key.is_empty() {
-            return [Role::LeftOut, Role::Satellite]
-                .get(pointers.len())
-                .copied()
-                .unwrap_or(Role::Link);
+            return Role::LeftOut;
+        }
+        if self.is_event_link(at, &pointers) {
+            return Role::Link;
         }
         let own: Vec<&Pointer> = pointers
             .iter()
@@ -133,7 +68,7 @@ impl<'a> Roles<'a> {
             .collect();
         let is_cited = self.is_cited(at);
         if let Some(parent) = node.extends().filter(|_| own.len() == 1) {
-            let is_subtype = self.content(parent.target).next().is_none()
+            let is_subtype = content(&self.nodes[parent.target]).next().is_none()
                 && self.nodes[parent.target].extends().is_none();
             return if natural_key(node).is_some() || is_subtype {
                 Role::Hub
@@ -142,7 +77,7 @@ impl<'a> Roles<'a> {
             };
         }
         if own.is_empty() {
-            return if is_cited || natural_key(node).is_some() || !node.has_surrogate() {
+            return if is_cited || natural_key(node).is_some() || !node.has_own_id() {
                 Role::Hub
             } else {
                 self.role_with_surrogate(at, &pointers)
@@ -165,13 +100,13 @@ impl<'a> Roles<'a> {
         if pointers.iter().any(|pointer| pointer.relation.target == at) {
             return Role::Hub;
         }
-        let is_part_of = |pointer: &Pointer| {
-            self.is_named_after(at, pointer.through)
-                && pointer.relation.columns.iter().all(|name| node.is_required(name))
-        };
+        let is_detail = self.parent(at, pointers).is_some();
+        let has_life_cycle = node.columns().any(|(_, word)| has(word, "status state"));
         match pointers {
             [] => Role::Hub,
-            [parent] if is_part_of(parent) => Role::Satellite,
+            [only] if is_detail || is_subset(&only.relation.columns, &self.grain(at)) => {
+                Role::Satellite
+            }
             [_] => Role::Hub,
             // Such as a bill of materials.
             [a, b]
@@ -180,13 +115,15 @@ impl<'a> Roles<'a> {
             {
                 Role::Link
             }
-            _ if self.grain(at) != node.key
-                || self.is_event(at)
+            _ if self.grain(at).len() > 1
+                || is_detail
+                    && !has_life_cycle
+                    && node.words.iter().all(|word| !ends(word, "date"))
                 || ends(&node.concept, DETAILS) =>
             {
                 Role::Link
             }
-            _ if self.content(at).next().is_none()
+            _ if content(node).next().is_none()
                 && pointers
                     .iter()
                     .all(|pointer| has(&node.concept, &self.nodes[pointer.through].concept)) =>
@@ -195,6 +132,27 @@ impl<'a> Roles<'a> {
             }
             _ => Role::Hub,
         }
+    }
+
+    /// What a table is a detail of, by its name: the order of `order_lines`.
+    pub fn parent<'p>(&self, at: usize, pointers: &'p [Pointer]) -> Option<&'p Pointer> {
+        let node = &self.nodes[at];
+        pointers.iter().find(|pointer| {
+            self.is_named_after(at, pointer.through)
+                && (!node.states_nulls()
+                    || pointer.relation.columns.iter().all(|name| node.is_required(name)))
+        })
+    }
+
+    /// Events relate several hubs, or are told apart within one.
+    pub fn is_event_link(&self, at: usize, pointers: &[Pointer]) -> bool {
+        let node = &self.nodes[at];
+        let are_enough = match pointers {
+            [] => false,
+            [only] => !is_subset(&node.key, &only.relation.columns),
+            _ => true,
+        };
+        are_enough && is_event(node) && pointers.iter().all(|it| it.relation.target != at)
     }
 
     /// Whether a table other than its own details refers to it.
@@ -211,28 +169,21 @@ impl<'a> Roles<'a> {
         self.nodes[at].concept.strip_prefix(parent).is_some_and(|rest| rest.starts_with('_'))
     }
 
-    /// Rows that are written once and never changed.
-    pub fn is_event(&self, at: usize) -> bool {
-        let node = &self.nodes[at];
-        let may_change = node
-            .columns()
-            .any(|(column, word)| is_change_time(column, word) || has(word, "status state"));
-        ends(&node.concept, EVENTS)
-            && !may_change
-            && node.referrers.is_empty()
-            && !node.key.is_empty()
-    }
-
     /// What tells rows apart: a unique key made with foreign keys, sooner than a made-up one.
     pub fn grain(&self, at: usize) -> Vec<Name> {
         let node = &self.nodes[at];
         let is_relational = |key: &&Vec<Name>| {
             node.can_be_key(key)
                 && key.iter().all(|name| node.is_required(name))
-                && key.iter().filter(|name| node.is_foreign(name)).count() > 1
+                && key.iter().any(|name| node.is_foreign(name))
         };
-        let unique =
-            node.table.unique_keys.iter().find(is_relational).filter(|_| node.has_surrogate());
+        let unique = node
+            .table
+            .unique_keys
+            .iter()
+            .filter(is_relational)
+            .max_by_key(|key| key.len())
+            .filter(|_| node.has_surrogate());
         unique.unwrap_or(&node.key).clone()
     }
 
@@ -277,10 +228,11 @@ impl<'a> Roles<'a> {
     }
 
     /// `ship_to_address` for `ShipToAddressID`, or nothing where the column is named as its target.
-    pub fn role_in(&self, pointer: &Pointer) -> Option<String> {
-        let [column] = &pointer.relation.columns[..] else { return None };
-        let word = crate::words::snake(column);
-        let is_plain = word == crate::words::snake(&pointer.relation.to[0]) || word == "id";
-        (!is_plain).then(|| without_last(&word, KEY_WORDS).into())
+    pub fn role_in(&self, at: usize, pointer: &Pointer) -> Option<String> {
+        let Relation { columns, target, to, .. } = &pointer.relation;
+        let [column] = &columns[..] else { return None };
+        let word = self.nodes[at].word(column);
+        let is_plain = word == self.nodes[*target].word(&to[0]) || *column == to[0] || word == "id";
+        (!is_plain).then(|| without_last(word, KEY_WORDS).into())
     }
 }

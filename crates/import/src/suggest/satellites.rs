@@ -1,12 +1,14 @@
 //! Satellites: what a table says about a hub or a link, with personal data apart.
 
-use std::sync::Arc;
+use vaultwright_model::{
+    Attribute, Column, DataType, Delivers, Feed, Kind, Model, Name, Satellite, SatelliteKind,
+};
 
-use vaultwright_model::{Attribute, DataType, Delivers, Feed, Kind, Model, Name, Satellite, Table};
-
+use super::Role;
 use super::builder::Builder;
-use super::columns::{is_change_time, is_volatile, personal};
+use super::columns::{is_change_time, is_credential, is_volatile, personal};
 use super::hubs::key_part;
+use super::schema::Node;
 use crate::words::{is_subset, listed, shortened, snake};
 
 pub struct Parent {
@@ -42,47 +44,45 @@ impl Builder<'_> {
         if legs.is_empty() {
             return;
         }
-        let own = legs
-            .remove(legs.iter().position(|leg| is_subset(&leg.columns, &node.key)).unwrap_or(0));
+        let grain = self.roles.grain(at);
+        let own =
+            legs.remove(legs.iter().position(|leg| is_subset(&leg.columns, &grain)).unwrap_or(0));
         let is_one_to_one = node.table.unique_keys.contains(&own.columns);
-        let members: Vec<Name> = node
-            .key
-            .iter()
+        let members: Vec<Name> = grain
+            .into_iter()
             .filter(|name| !is_one_to_one && !own.columns.contains(name))
-            .cloned()
             .collect();
         // A member's foreign keys stay attributes: the parent alone does not decide them.
         legs.retain(|_| members.is_empty());
         self.feed_hub(&own.hub, at, own.key.clone());
-        let intro = match (node.key.is_empty(), members.is_empty()) {
-            (true, _) => format!(
+        let intro = match (node.is_key_guessed, members.is_empty()) {
+            (true, true) => format!(
                 "The table declares no key, and is taken to hold one row for each {}. ",
                 own.hub
             ),
             (_, true) => format!("One row for each {}, so it needs no hub of its own. ", own.hub),
+            (true, _) => format!(
+                "The table declares no key, and is taken to be keyed by {}. ",
+                listed(&node.key)
+            ),
             _ => String::new(),
         };
         let used: Vec<Name> =
             legs.iter().chain([&own]).flat_map(|leg| leg.columns.clone()).collect();
         let parent = Parent { kind: Kind::Hub, name: own.hub.clone() };
         if !self.add_satellites(at, &node.concept, parent, &members, &used, &intro) {
-            let label = self.label(Kind::Satellite, &node.concept, at);
-            let (hub, from) = (Some(own.hub.clone()), Some(node.full_name.clone()));
-            let satellite = Satellite {
-                hub,
-                from,
-                kind: vaultwright_model::SatelliteKind::Status,
-                ..Satellite::default()
-            };
-            self.add(
-                at,
-                label,
-                satellite,
-                format!("{intro}It has only keys, so this records which are present."),
-                false,
-            );
+            self.add_status(at, &node.concept, own.hub.clone(), &intro);
         }
         self.relate(at, &node.concept, own, legs);
+    }
+
+    pub fn add_status(&mut self, at: usize, name: &str, hub: Name, intro: &str) {
+        let label = self.label(Kind::Satellite, name, at);
+        let from = Some(self.nodes[at].full_name.clone());
+        let satellite =
+            Satellite { hub: Some(hub), from, kind: SatelliteKind::Status, ..Satellite::default() };
+        let reason = format!("{intro}It has only keys, so this records which are present.");
+        self.add(at, label, satellite, reason, false);
     }
 
     /// The table's columns but for the `used` ones.
@@ -133,28 +133,9 @@ impl Builder<'_> {
         let child_key: Vec<Attribute> =
             attributes.extract_if(.., |it| members.contains(it.source_column())).collect();
         attributes.retain(|attribute| Some(attribute.source_column()) != order.as_ref());
-        let is_noise = |attribute: &Attribute| {
-            node.column(attribute.source_column())
-                .is_some_and(|column| is_volatile(column, &snake(&column.name)))
-        };
-        let (personal, mut plain): (Vec<_>, Vec<_>) =
-            attributes.into_iter().partition(|attribute| attribute.personal);
-        if !plain.iter().all(is_noise) {
-            plain
-                .iter_mut()
-                .filter(|attribute| is_noise(attribute))
-                .for_each(|attribute| attribute.in_hashdiff = false);
-        }
-        // Where the members are personal, or the rest is bookkeeping, there is nothing to keep apart.
-        let is_bookkeeping = |attribute: &Attribute| {
-            node.column(attribute.source_column())
-                .is_some_and(|column| column.data_type == DataType::Uuid)
-        };
-        let is_one = child_key.iter().any(|part| part.personal)
-            || !personal.is_empty() && plain.iter().all(is_bookkeeping);
-        let (personal, plain) =
-            if is_one { ([personal, plain].concat(), Vec::new()) } else { (personal, plain) };
-        let has_plain = !plain.is_empty() || personal.is_empty() && !child_key.is_empty();
+        let Split { plain, personal, credentials } = Split::of(node, attributes, &child_key);
+        let has_plain = !plain.is_empty()
+            || personal.is_empty() && credentials.is_empty() && !child_key.is_empty();
         let mut about = String::new();
         if !members.is_empty() {
             about += &format!(
@@ -169,9 +150,12 @@ impl Builder<'_> {
         let groups = [
             (has_plain, name.to_owned(), plain, format!("Keeps the history of what {} says about each {}.", node.table.name, parent.name)),
             (!personal.is_empty(), format!("{name}_personal"), personal, "Personal data by its column names, kept apart so that it can be restricted and erased.".into()),
+            (!credentials.is_empty(), format!("{name}_credentials"), credentials, "Passwords or tokens by their column names. A warehouse seldom needs them: decline this to leave them out.".into()),
         ];
         let count = self.items.len();
         for (_, wanted, attributes, reason) in groups.into_iter().filter(|group| group.0) {
+            let is_guess = node.is_key_guessed && self.roles.roles[at] == Role::Satellite;
+            let is_doubtful = is_guess || wanted.ends_with("_credentials");
             let mut satellite = Satellite {
                 from: Some(node.full_name.clone()),
                 // Members never end their siblings, so a partial delivery does no harm.
@@ -183,7 +167,7 @@ impl Builder<'_> {
             };
             satellite.set_parent(Some((parent.kind, parent.name.clone())));
             let label = self.label(Kind::Satellite, &wanted, at);
-            self.add(at, label, satellite, format!("{intro}{reason}{about}"), node.key.is_empty());
+            self.add(at, label, satellite, format!("{intro}{reason}{about}"), is_doubtful);
         }
         self.items.len() > count
     }
@@ -191,15 +175,50 @@ impl Builder<'_> {
     /// Makes the table's change timestamp its `ordered_by`. A NULL there would set the row aside.
     fn order_changes(&mut self, at: usize, members: &[Name], used: &[Name]) -> Option<Name> {
         let node = &self.nodes[at];
-        if node.table.feed != Feed::Delta || !node.table.ordered_by.is_empty() {
+        if node.is_repeated() || node.table.feed != Feed::Delta || !node.table.ordered_by.is_empty()
+        {
             return None;
         }
         let is_free = |name: &Name| !members.contains(name) && !used.contains(name);
         let (column, _) = node.columns().find(|(column, word)| {
             is_change_time(column, word) && column.not_null && is_free(&column.name)
         })?;
-        let table = Table { ordered_by: vec![column.name.clone()], ..Table::clone(node.table) };
-        self.ordered.insert(table.id, Arc::new(table));
+        self.ordered.insert(node.table.id, column.name.clone());
         Some(column.name.clone())
+    }
+}
+
+/// A table's attributes, by who may see them.
+struct Split {
+    plain: Vec<Attribute>,
+    personal: Vec<Attribute>,
+    credentials: Vec<Attribute>,
+}
+
+impl Split {
+    fn of(node: &Node, mut plain: Vec<Attribute>, child_key: &[Attribute]) -> Self {
+        let is = |attribute: &Attribute, test: fn(&Column, &str) -> bool| {
+            let name = attribute.source_column();
+            node.column(name).is_some_and(|column| test(column, node.word(name)))
+        };
+        let mut credentials: Vec<_> =
+            plain.extract_if(.., |it| it.personal && is(it, is_credential)).collect();
+        let mut personal: Vec<_> = plain.extract_if(.., |it| it.personal).collect();
+        if !plain.iter().all(|it| is(it, is_volatile)) {
+            plain.iter_mut().for_each(|it| it.in_hashdiff = !is(it, is_volatile));
+        }
+        // Where the members are personal, or the rest only identifies the row, nothing is kept apart.
+        let are_members_personal = child_key.iter().any(|part| part.personal);
+        let only_identifies =
+            plain.iter().all(|it| is(it, |column, _| column.data_type == DataType::Uuid));
+        let home = if personal.is_empty() && !are_members_personal {
+            &mut credentials
+        } else {
+            &mut personal
+        };
+        if are_members_personal || only_identifies && !home.is_empty() {
+            home.extend(plain.drain(..).map(|it| Attribute { personal: true, ..it }));
+        }
+        Self { plain, personal, credentials }
     }
 }

@@ -2,27 +2,39 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vaultwright_model::{Column, DataType, Model, Name, Source, Table};
 
 use super::Choices;
-use crate::words::{concept, ends, is_subset, same_set, snake, without_last};
-
-pub const KEY_WORDS: &str = "id key no nr num number code cd uid guid uuid sk usi ref";
+use super::columns::names_an_editor;
+use super::flat;
+use super::guesses::{Directory, detail_key};
+use crate::lexicon::KEY_WORDS;
+use crate::usage::Usage;
+use crate::words::{
+    concept, endings, ends, has, is_subset, same_set, shared_prefix, snake, without_last,
+};
 
 pub struct Node<'a> {
     pub source: &'a Source,
-    pub table: &'a Arc<Table>,
+    /// Of a flat table, only one piece.
+    pub table: Arc<Table>,
     pub full_name: Name,
+    /// What choices call it: its full name, or its piece's label.
+    pub label: Name,
     /// What one row is, in snake case.
     pub concept: String,
-    /// Each column's name in snake case.
+    /// Each column's name in snake case, less a prefix that all of them have.
     pub words: Vec<String>,
     pub key: Vec<Name>,
     pub is_key_guessed: bool,
     pub relations: Vec<Relation>,
     /// The other tables that refer to it.
     pub referrers: Vec<usize>,
+    /// The table whose old rows it keeps.
+    pub original: Option<usize>,
+    /// The tables that keep its old rows.
+    pub copies: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -43,7 +55,41 @@ impl Relation {
     }
 }
 
-impl Node<'_> {
+impl<'a> Node<'a> {
+    fn new(source: &'a Source, table: Arc<Table>, concept: String) -> Self {
+        let mut words: Vec<String> =
+            table.columns.iter().map(|column| snake(&column.name)).collect();
+        let prefix =
+            shared_prefix(&words, 100).filter(|prefix| !has(&concept, prefix)).map(str::len);
+        if let Some(length) = prefix {
+            words.iter_mut().for_each(|word| word.replace_range(..=length, ""));
+        }
+        let full_name = source.full_name(&table);
+        Self {
+            source,
+            table,
+            label: full_name.clone(),
+            full_name,
+            concept,
+            words,
+            key: Vec::new(),
+            is_key_guessed: false,
+            relations: Vec::new(),
+            referrers: Vec::new(),
+            original: None,
+            copies: Vec::new(),
+        }
+    }
+
+    /// It is a thing that the rows of a flat table repeat.
+    pub fn is_repeated(&self) -> bool {
+        self.label != self.full_name
+    }
+
+    pub fn word(&self, name: &str) -> &str {
+        self.columns().find(|(column, _)| column.name == name).map_or("", |(_, word)| word)
+    }
+
     pub fn column(&self, name: &str) -> Option<&Column> {
         self.table.columns.iter().find(|column| column.name == name)
     }
@@ -58,6 +104,11 @@ impl Node<'_> {
 
     pub fn is_required(&self, name: &Name) -> bool {
         self.key.contains(name) || self.column(name).is_some_and(|column| column.not_null)
+    }
+
+    /// Sample rows and many exports do not tell which columns may be NULL.
+    pub fn states_nulls(&self) -> bool {
+        self.table.columns.iter().any(|column| column.not_null)
     }
 
     pub fn is_foreign(&self, name: &Name) -> bool {
@@ -75,9 +126,15 @@ impl Node<'_> {
     /// Its key is a number or UUID that the source makes up.
     pub fn has_surrogate(&self) -> bool {
         matches!(&self.key[..], [only] if self.column(only).is_some_and(|column| {
-            let is_made_up = column.data_type.is_exact_number() && ends(&snake(only), "id key sk usi");
+            let is_made_up = column.data_type.is_exact_number() && ends(self.word(only), "id key sk usi");
             column.identity || column.data_type == DataType::Uuid || is_made_up
         }))
+    }
+
+    /// Its key only numbers the rows, though perhaps as text, as in a file.
+    pub fn has_own_id(&self) -> bool {
+        self.has_surrogate()
+            || matches!(&self.key[..], [only] if ends(self.word(only), "id row row_no row_number index"))
     }
 
     /// The relation that its whole key forms, as a one-to-one table's does.
@@ -110,89 +167,116 @@ impl Node<'_> {
     }
 }
 
-pub fn nodes<'a>(model: &'a Model, choices: &Choices) -> Vec<Node<'a>> {
-    let node = |(source, table): (&'a Arc<Source>, &'a Arc<Table>)| {
-        let mut node = Node {
-            source,
-            table,
-            full_name: source.full_name(table),
-            concept: concept(&table.name),
-            words: table.columns.iter().map(|column| snake(&column.name)).collect(),
-            key: Vec::new(),
-            is_key_guessed: false,
-            relations: Vec::new(),
-            referrers: Vec::new(),
-        };
-        node.find_key(choices.keys.get(&node.full_name));
-        node
-    };
-    let mut nodes: Vec<Node> =
-        model.tables().filter(|(_, table)| table.query.is_none()).map(node).collect();
-    let by_name: FxHashMap<Name, usize> =
-        nodes.iter().enumerate().map(|(at, node)| (node.full_name.clone(), at)).collect();
-    let mut by_concept: FxHashMap<(Name, String), usize> = FxHashMap::default();
-    by_concept.extend(
-        nodes
-            .iter()
-            .enumerate()
-            .map(|(at, node)| ((node.source.name.clone(), node.concept.clone()), at)),
-    );
-    for at in 0..nodes.len() {
-        let node = &nodes[at];
-        let declared = node.table.foreign_keys.iter().filter_map(|key| {
-            let target = *by_name.get(&key.references)?;
-            let to = if key.to.is_empty() { nodes[target].key.clone() } else { key.to.clone() };
-            Some(Relation { columns: key.columns.clone(), target, to, is_guessed: false })
-        });
-        let mut relations: Vec<Relation> = declared.collect();
-        // A table that declares some relations is trusted, but for the parts of its key.
-        let is_missing = |guess: &Relation| {
-            relations.is_empty()
-                || node.key.len() > 1
-                    && is_subset(&guess.columns, &node.key)
-                    && !relations.iter().any(|known| is_subset(&guess.columns, &known.columns))
-        };
-        let guesses: Vec<Relation> =
-            implied(node, &nodes, &by_concept).into_iter().filter(is_missing).collect();
-        relations.extend(guesses);
-        relations.retain(|relation| is_sound(node, relation, &nodes[relation.target]));
-        let position = |relation: &Relation| {
-            node.table.columns.iter().position(|column| column.name == relation.columns[0])
-        };
-        relations.sort_by_cached_key(position);
-        for relation in relations.iter().filter(|relation| relation.target != at) {
-            nodes[relation.target].referrers.push(at);
+pub fn nodes<'a>(model: &'a Model, choices: &Choices, usage: &Usage) -> Vec<Node<'a>> {
+    let whole: Vec<Node> = model.sources.iter().flat_map(|source| of_source(source)).collect();
+    let known: FxHashSet<String> = whole.iter().map(|node| node.concept.clone()).collect();
+    let mut nodes = Vec::new();
+    for node in whole {
+        let is_open =
+            choices.tables.contains(&node.full_name) && usage.of_table(&node.full_name).is_empty();
+        match is_open {
+            true => nodes.extend(in_pieces(node, &known)),
+            false => nodes.push(node),
         }
-        nodes[at].relations = relations;
+    }
+    nodes.iter_mut().for_each(|node| node.find_key(choices.keys.get(&node.label)));
+    let (directory, by_label) =
+        (Directory::of(&nodes), nodes.iter().map(|node| &node.label).zip(0..).collect());
+    let found: Vec<_> =
+        nodes.iter().map(|node| relations(node, &nodes, &by_label, &directory)).collect();
+    for (at, (relations, original)) in found.into_iter().enumerate() {
+        for relation in relations.iter().filter(|relation| relation.target != at) {
+            let target = &mut nodes[relation.target];
+            if original == Some(relation.target) {
+                &mut target.copies
+            } else {
+                &mut target.referrers
+            }
+            .push(at);
+        }
+        (nodes[at].relations, nodes[at].original) = (relations, original);
+    }
+    for node in nodes.iter_mut().filter(|node| node.is_key_guessed && !node.relations.is_empty()) {
+        if node.key.is_empty() || node.original.is_some() {
+            node.key = detail_key(node);
+        }
     }
     nodes
 }
 
-/// `customer_id`, `billing_customer_id` and `parent_id` each name a table.
-fn implied(
+fn of_source(source: &Source) -> Vec<Node<'_>> {
+    let tables = || source.tables.iter().filter(|table| table.query.is_none());
+    let concepts: Vec<String> = tables().map(|table| concept(&table.name)).collect();
+    // `wp_` marks an application's tables, but `user_` may be what they are about.
+    let prefix = shared_prefix(&concepts, 80).filter(|prefix| {
+        let key = format!("{prefix}_id");
+        let names_key = |table: &Arc<Table>| table.columns.iter().any(|it| snake(&it.name) == key);
+        concepts.iter().all(|concept| concept != prefix) && !tables().any(names_key)
+    });
+    let node = |(table, concept): (&Arc<Table>, &String)| {
+        let bare = concept.split_once('_').filter(|(first, _)| Some(*first) == prefix);
+        Node::new(source, table.clone(), bare.map_or(concept.as_str(), |(_, rest)| rest).into())
+    };
+    tables().zip(&concepts).map(node).collect()
+}
+
+fn in_pieces<'a>(node: Node<'a>, known: &FxHashSet<String>) -> Vec<Node<'a>> {
+    let mut repeats = node.table.repeats.clone();
+    repeats.retain(|repeat| node.can_be_key(std::slice::from_ref(&repeat.key)));
+    if repeats.is_empty() && node.table.foreign_keys.is_empty() {
+        let is_a_table = |thing: &str| endings(thing).any(|ending| known.contains(ending));
+        repeats = flat::repeats_by_name(&node.table, &node.words, is_a_table);
+        // Among other tables, one such pair of columns does not make a table flat.
+        if repeats.len() < 2 && node.source.tables.len() > 1 {
+            repeats.clear();
+        }
+    }
+    if repeats.is_empty() {
+        return vec![node];
+    }
+    let pieces = flat::pieces(&node.full_name, &node.concept, &node.table, &repeats).into_iter();
+    pieces
+        .map(|it| Node {
+            label: it.label,
+            ..Node::new(node.source, Arc::new(it.table), it.concept)
+        })
+        .collect()
+}
+
+/// In the order of their columns, and the table whose old rows this one keeps.
+fn relations(
     node: &Node,
     nodes: &[Node],
-    by_concept: &FxHashMap<(Name, String), usize>,
-) -> Vec<Relation> {
-    let relation = |(column, word): (&Column, &str)| {
-        let stem = Some(without_last(word, KEY_WORDS)).filter(|stem| *stem != word)?;
-        let stem = if stem == "parent" { &node.concept } else { stem };
-        let mut endings =
-            [stem].into_iter().chain(stem.match_indices('_').map(|(at, _)| &stem[at + 1..]));
-        let target = *endings
-            .find_map(|ending| by_concept.get(&(node.source.name.clone(), ending.into())))?;
-        let other = &nodes[target];
-        let [key] = &other.key[..] else { return None };
-        let last_word = |word: &str| word.rsplit('_').next().map(String::from);
-        let is_itself = other.full_name == node.full_name && *key == column.name;
-        (!is_itself && last_word(word) == last_word(&snake(key))).then(|| Relation {
-            columns: vec![column.name.clone()],
-            target,
-            to: vec![key.clone()],
-            is_guessed: true,
-        })
-    };
-    node.columns().filter_map(relation).collect()
+    by_label: &FxHashMap<&Name, usize>,
+    directory: &Directory,
+) -> (Vec<Relation>, Option<usize>) {
+    let original = directory.original_of(node);
+    if let Some(target) = original.filter(|_| node.is_key_guessed) {
+        let key = &nodes[target].key;
+        let versions = Relation { columns: key.clone(), target, to: key.clone(), is_guessed: true };
+        if is_sound(node, &versions, &nodes[target]) {
+            return (vec![versions], original);
+        }
+    }
+    let declared = node.table.foreign_keys.iter().filter_map(|key| {
+        let target = *by_label.get(&key.references)?;
+        let to = if key.to.is_empty() { nodes[target].key.clone() } else { key.to.clone() };
+        Some(Relation { columns: key.columns.clone(), target, to, is_guessed: false })
+    });
+    let mut relations: Vec<Relation> = declared.collect();
+    if original.is_none() || relations.is_empty() {
+        let implied = directory.implied(node, &relations);
+        relations.extend(implied.into_iter().filter(|it| Some(it.target) != original));
+    }
+    // Who last touched a row is no part of its unit of work.
+    relations.retain(|relation| {
+        is_sound(node, relation, &nodes[relation.target])
+            && !names_an_editor(node, &relation.columns[0])
+    });
+    relations.sort_by_cached_key(|relation| {
+        node.table.columns.iter().position(|column| column.name == relation.columns[0])
+    });
+    (relations, original)
 }
 
 fn is_sound(node: &Node, relation: &Relation, target: &Node) -> bool {
@@ -200,7 +284,7 @@ fn is_sound(node: &Node, relation: &Relation, target: &Node) -> bool {
         let (ours, theirs) = (node.type_of(ours), target.type_of(theirs));
         ours.can_store(theirs) && theirs.can_store(ours)
     };
-    let is_itself = node.full_name == target.full_name && relation.columns == relation.to;
+    let is_itself = node.label == target.label && relation.columns == relation.to;
     !is_itself
         && relation.columns.len() == relation.to.len()
         && node.can_be_key(&relation.columns)

@@ -191,3 +191,39 @@ fn bad_files_are_refused_with_their_cause() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn a_dropped_index_is_no_key() {
+    let table = "CREATE TABLE t (a int, b int, c int, UNIQUE KEY by_c (c));
+        CREATE UNIQUE INDEX by_a ON t (a); CREATE UNIQUE INDEX by_b ON t (b) WHERE (b IS NOT NULL);";
+    for (drop, left) in [
+        ("DROP INDEX other;", "unique c unique a unique b"),
+        ("DROP INDEX CONCURRENTLY IF EXISTS public.by_a, BY_B CASCADE;", "unique c"),
+        ("DROP INDEX by_a ON t;", "unique c unique b"),
+        ("\nGO\nPRINT 'x' DROP INDEX t.by_b\nGO\n", "unique c unique a"),
+        ("ALTER TABLE t DROP INDEX by_c, DROP KEY by_b;", "unique a"),
+        ("ALTER TABLE t ADD UNIQUE (a); DROP INDEX by_a;", "unique c unique b unique a"),
+    ] {
+        let read = import(&format!("{table} {drop}"));
+        assert_eq!(
+            outline(&read),
+            [format!("t(a integer, b integer, c integer) {left}")],
+            "{drop}"
+        );
+    }
+}
+
+#[test]
+fn a_later_file_drops_a_table_unless_it_creates_its_own() {
+    let first = ("v1.sql", "CREATE TABLE a (id int); CREATE TABLE b (id int);");
+    let count = |later| try_import(&[first, ("v2.sql", later)]).unwrap().tables().count();
+    assert_eq!(count("DROP TABLE a;"), 1);
+    assert_eq!(count("DROP TABLE IF EXISTS a; CREATE TABLE a (no int);"), 3);
+}
+
+#[test]
+fn colour_codes_are_named() {
+    let sql = "CREATE TABLE a (id int);\n\u{1b}[31mCREATE TABLE b (id int[]);\u{1b}[0m";
+    let error = try_import(&[("a.sql", sql)]).unwrap_err();
+    assert!(error.line == 2 && error.cause.contains("colour codes"), "{error}");
+}

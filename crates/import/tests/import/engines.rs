@@ -28,16 +28,42 @@ fn count(database: &Database, table: &str) -> String {
 
 #[test]
 fn the_export_query_gives_what_the_script_gives() {
-    let database = Database::new(Target::Postgres);
-    database.run(&format!("CREATE SCHEMA shop; SET search_path TO shop; {SHOP}")).unwrap();
-    let export = database
-        .run(&format!("COPY ({}) TO STDOUT WITH (FORMAT csv, HEADER);", EXPORT_QUERIES[0].1))
-        .unwrap();
-    let (mut exported, mut scripted) =
-        (outline(&try_import(&[("export.csv", &export)]).unwrap()), outline(&import(SHOP)));
-    exported.sort();
-    scripted.sort();
-    assert_eq!(exported, scripted);
+    let script = SHOP.replace("serial", "int").replace("char(2)", "text")
+        + "CREATE TABLE tags (tag text, rank int);";
+    for (target, more) in [
+        (Target::Postgres, "CREATE UNIQUE INDEX ranked ON tags (rank, tag);"),
+        (Target::Duckdb, ""),
+    ] {
+        let (database, script) = (Database::new(target), format!("{script} {more}"));
+        database.run(&format!("CREATE SCHEMA shop; SET search_path TO shop; {script}")).unwrap();
+        let (_, query) = EXPORT_QUERIES.iter().find(|(name, _)| *name == target.title()).unwrap();
+        let as_csv = match target {
+            Target::Postgres => format!("COPY ({query}) TO STDOUT WITH (FORMAT csv, HEADER);"),
+            _ => format!(".mode csv\n{query};"),
+        };
+        let export = database.run(&as_csv).unwrap();
+        let (mut exported, mut scripted) =
+            (outline(&try_import(&[("export.csv", &export)]).unwrap()), outline(&import(&script)));
+        exported.sort();
+        scripted.sort();
+        assert_eq!(exported, scripted);
+    }
+}
+
+#[test]
+fn a_flat_sheet_loads_with_no_row_set_aside() {
+    let rows = crate::flat::order_lines();
+    let model = proposal_for(&try_import(&[("export.csv", &rows)]).unwrap()).model;
+    for database in ENGINES.map(Database::new) {
+        run(&database, &model, &["sources.sql", "create.sql"]);
+        database
+            .run(&insert("files.export", &model.sources[0].tables[0], rows.as_bytes()))
+            .unwrap();
+        run(&database, &model, &["load.sql"]);
+        let tables =
+            ["sat_order", "sat_customer", "sat_product", "link_order_customer", "sat_order_line"];
+        assert_eq!(tables.map(|table| count(&database, table)), ["30", "6", "7", "30", "60"]);
+    }
 }
 
 #[test]
@@ -148,8 +174,9 @@ fn read_back(model: &Model, name: &str, table: &Table) -> String {
         );
         from = format!("(select * from vault.ref_{} where record_source <> 'SYSTEM') r", list.name);
     }
-    if let Some(hub) = model.hubs.iter().find(|hub| hub.from[0].table == name) {
-        values.insert(column_of(&hub.from[0].key), format!("base.{}", hub.key[0].name));
+    let mut feeds = model.hubs.iter().flat_map(|hub| hub.from.iter().map(move |feed| (hub, feed)));
+    if let Some((hub, feed)) = feeds.find(|(_, feed)| feed.table == name) {
+        values.insert(column_of(&feed.key), format!("base.{}", hub.key[0].name));
         from =
             format!("(select * from vault.hub_{} where record_source <> 'SYSTEM') base", hub.name);
     }
@@ -176,16 +203,14 @@ fn read_back(model: &Model, name: &str, table: &Table) -> String {
     for satellite in model
         .satellites
         .iter()
-        .filter(|it| it.from.as_deref() == Some(name) && !it.attributes.is_empty())
+        .filter(|it| it.from.as_deref() == Some(name) && it.kind.has_attributes())
     {
         let (own, parent) = (&satellite.name, satellite.parent().unwrap().1);
         from += &format!(
             " join vault.sat_{own}_current s_{own} on s_{own}.hk_{parent} = base.hk_{parent}"
         );
         values.extend(
-            satellite
-                .attributes
-                .iter()
+            (satellite.attributes.iter().chain(&satellite.child_key))
                 .map(|it| (it.source_column().clone(), format!("s_{own}.{}", it.name))),
         );
     }

@@ -1,6 +1,9 @@
+use std::collections::BTreeSet;
+
 use rust_xlsxwriter::Workbook;
 use vaultwright_import::{File, read};
-use vaultwright_model::{KeySource, Slot};
+use vaultwright_model::{KeySource, Model, Slot, Target};
+use vaultwright_plan::Plan;
 
 use crate::{errors, import, model_of, outline, try_import};
 
@@ -94,6 +97,10 @@ fn an_existing_vault_is_recognised_with_its_naming() {
          CREATE TABLE port_h (port_hk bytea PRIMARY KEY, port_no int, {system});
          CREATE TABLE trip_l (trip_hk bytea PRIMARY KEY, boat_hk bytea, home_port_hk bytea, {system});
          CREATE TABLE crew_s (trip_hk bytea, seat int, sailor varchar(9), hashdiff bytea, {system}, PRIMARY KEY (trip_hk, seat, ldts));
+         CREATE TABLE trip_pit (trip_hk bytea, snapshot_dts timestamp, crew_s_hk bytea, crew_s_ldts timestamp);
+         CREATE TABLE pit_trip_weekly (trip_hk bytea, snapshot_dts timestamp, crew_s_ldts timestamp);
+         CREATE TABLE bridge_nowhere (boat_hk bytea);
+         CREATE TABLE bridge_ports (boat_hk bytea, port_hk bytea, snapshot_dts timestamp);
          CREATE TABLE stage_boats (boat_no text);"
     ));
     let model = model_of(&read);
@@ -107,6 +114,14 @@ fn an_existing_vault_is_recognised_with_its_naming() {
         (crew.link.as_deref(), &*crew.child_key[0].name, crew.attributes.len()),
         (Some("trip"), "seat", 1)
     );
+    assert_eq!(
+        crate::notes(&read),
+        ["0: bridge bridge_nowhere: its keys form no single path of links"]
+    );
+    assert_eq!(model.pits.len(), 1);
+    let (pit, bridge) = (&model.pits[0], &model.bridges[0]);
+    assert_eq!((pit.link.as_deref(), &pit.satellites[..]), (Some("trip"), &["crew".into()][..]));
+    assert_eq!((bridge.hub.as_deref(), &*bridge.path[0].name), (Some("boat"), "trip"));
     let naming = &model.settings.naming;
     assert_eq!(
         [Slot::Hub, Slot::HashKey, Slot::LoadDate].map(|slot| naming.name(slot, "boat")),
@@ -121,7 +136,8 @@ fn a_turbovault_workbook_gives_a_whole_vault() {
         ("standard_hub", "Hub_Identifier,Target_Hub_table_physical_name,Source_Table_Identifier,Source_Column_Physical_Name
 H1,BOAT_H,S1,BOAT_NO
 H2,PORT_H,S2,PORT_NO"),
-        ("source_data", "Source_table_identifier,Source_System,Source_Object,Source_Schema_Physical_Name
+        ("source_data", "Our sources
+Source_table_identifier,Source_System,Source_Object,Source_Schema_Physical_Name
 S1,fleet,boats,stage
 S2,fleet,ports,stage"),
         ("standard_link", "Link_Identifier,Target_link_table_physical_name,Source_Table_Identifier,Source_column_physical_name,Hub_identifier,Prejoin_Table_Identifier,Prejoin_Table_Column_Name,Prejoin_Extraction_Column_Name
@@ -130,6 +146,8 @@ L1,BERTH_L,S1,PORT_NAME,H2,S2,NAME,PORT_NO"),
         ("standard_satellite", "Target_Satellite_Table_Physical_Name,Source_Table_Identifier,Source_Column_Physical_Name,Parent_Identifier
 BOAT_S,S1,LENGTH,H1
 LOST_S,S1,WIDTH,H9"),
+        ("pit", "Pit_Physical_Table_Name,Tracked_Entity,Satellite_Identifiers
+BOAT_PIT,H1,BOAT_S"),
     ];
     let mut workbook = Workbook::new();
     for (name, text) in sheets {
@@ -145,9 +163,13 @@ LOST_S,S1,WIDTH,H9"),
         None,
     )
     .unwrap();
-    assert_eq!(import.counts(), ["2 tables", "5 columns", "2 hubs", "1 link", "1 satellite"]);
+    assert_eq!(
+        import.counts(),
+        ["2 tables", "5 columns", "2 hubs", "1 link", "1 satellite", "1 PIT"]
+    );
     assert!(import.notes[0].text.ends_with("no hub or link has the identifier H9"));
     let model = model_of(&import);
+    assert_eq!(model.pits[0].satellites, ["boat"]);
     assert!(
         matches!(&model.links[0].from[0].keys["port"][0], KeySource::Lookup(lookup) if lookup.take == "PORT_NO")
     );
@@ -164,4 +186,16 @@ fn sample_rows_are_listed_under_the_tables_that_they_belong_to() {
     let rows = vaultwright_import::merge(&Default::default(), &import.unwrap()).rows;
     let homes: Vec<_> = rows.iter().map(|it| (it.file.as_str(), it.table.as_str())).collect();
     assert_eq!(homes, [("Boats.csv", "sea.boat"), ("ports.csv", "files.ports")]);
+}
+
+#[test]
+fn our_own_vault_comes_back_from_its_script() {
+    let model = crate::proposal_for(&import(crate::suggestions::SHOP)).model;
+    let scripts = vaultwright_sql::generate(&Plan::of(&model), Target::Postgres);
+    let back = model_of(&import(&scripts.iter().find(|it| it.name == "create.sql").unwrap().text));
+    let names = |model: &Model| {
+        model.entities().map(|it| format!("{} {}", it.kind(), it.name())).collect::<BTreeSet<_>>()
+    };
+    assert_eq!(names(&back), names(&model));
+    assert_eq!((back.tables().count(), errors(&back)), (0, Vec::new()));
 }

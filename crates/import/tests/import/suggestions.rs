@@ -125,3 +125,15 @@ fn a_large_vault_gets_subject_areas() {
         model.diagrams[1..].iter().any(|area| area.places.contains_key(&entity.id()))
     }));
 }
+
+#[test]
+fn a_made_up_id_shares_a_hub_with_business_keys_and_meets_none_of_them() {
+    let model = proposal_for(&import(
+        "CREATE TABLE web.customers (id serial PRIMARY KEY); CREATE TABLE crm.customers (code text PRIMARY KEY);
+         CREATE TABLE erp.customers (code text PRIMARY KEY);",
+    ))
+    .model;
+    let [hub] = &model.hubs[..] else { panic!("{} hubs", model.hubs.len()) };
+    let codes: Vec<KeySource> = hub.from.iter().map(|feed| feed.key[0].clone()).collect();
+    assert_eq!(codes, ["default", "default", "web"].map(|code| KeySource::Value(code.into())));
+}

@@ -1,5 +1,5 @@
 use crate::prelude::*;
-use crate::sources::grain::beyond_key;
+use crate::sources::grain::{beyond_key, is_repeated};
 
 pub const RULE: Rule = Rule {
     code: "finer-than-parent",
@@ -22,7 +22,12 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
         columns.extend(
             satellite.child_key.iter().map(|it| it.column).chain(satellite.order.iter().copied()),
         );
-        if let Some(rest) = beyond_key(review, stage, &columns) {
+        let is_declared = || {
+            let stored =
+                satellite.attributes.iter().map(|it| stage.columns[it.column].name.clone());
+            is_repeated(review, stage, &columns, &stored.collect::<Vec<_>>())
+        };
+        if let Some(rest) = beyond_key(review, stage, &columns).filter(|_| !is_declared()) {
             let message = format!(
                 "{} may get several rows for one key, as `{}` has one for each {}. Rows that \
                  disagree will be set aside.",

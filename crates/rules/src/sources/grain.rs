@@ -26,6 +26,18 @@ pub fn is_unique(table: &Table, stage: &plan::Stage, columns: &[usize]) -> bool 
     keys.any(|key| !key.is_empty() && key.iter().all(|name| covers(stage, columns, name)))
 }
 
+/// Whether the table declares that rows which agree on these columns agree on the `others` too.
+pub fn is_repeated(
+    review: &Review,
+    stage: &plan::Stage,
+    columns: &[usize],
+    others: &[Name],
+) -> bool {
+    let repeats = review.table(stage.owner).into_iter().flat_map(|(_, table)| &table.repeats);
+    let mut keyed = repeats.filter(|it| covers(stage, columns, &it.key));
+    keyed.any(|it| others.iter().all(|name| it.columns.contains(name)))
+}
+
 /// The parts of the primary key in which rows that agree on these columns can still differ.
 pub fn beyond_key<'a>(
     review: &Review<'a>,

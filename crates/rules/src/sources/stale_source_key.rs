@@ -46,6 +46,12 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
                 });
             }
         }
+        for (index, repeat) in table.repeats.iter().enumerate() {
+            let key = std::slice::from_ref(&repeat.key);
+            if let Some(missing) = lacking(table, key).or(lacking(table, &repeat.columns)) {
+                report(path!["repeats", index], missing, &|it| drop(it.repeats.remove(index)));
+            }
+        }
         for (index, key) in table.foreign_keys.iter().enumerate() {
             let there = tables
                 .get(&key.references)

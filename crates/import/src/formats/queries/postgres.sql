@@ -1,3 +1,13 @@
+with keys as (
+  select conrelid, conname, contype::text, conkey, confrelid, confkey
+  from pg_constraint
+  where contype in ('p', 'f') and conparentid = 0
+  union all
+  select indrelid, indexrelid::regclass::name, 'u',
+    (string_to_array(indkey::text, ' ')::smallint[])[1:indnkeyatts], null, null
+  from pg_index
+  where indisunique and not indisprimary and indpred is null and indexprs is null
+)
 select 'postgres' as platform, c.table_schema, c.table_name, c.column_name, c.ordinal_position,
   case when c.data_type = 'USER-DEFINED' then c.udt_name else c.data_type end as data_type,
   c.character_maximum_length, c.numeric_precision, c.numeric_scale,
@@ -10,8 +20,7 @@ select 'postgres' as platform, c.table_schema, c.table_name, c.column_name, c.or
   r.column_name as referenced_column_name
 from information_schema.columns c
 join pg_class t on t.oid = format('%I.%I', c.table_schema, c.table_name)::regclass
-left join pg_constraint k on k.conrelid = t.oid and k.contype in ('p', 'u', 'f')
-  and k.conparentid = 0 and c.ordinal_position = any (k.conkey)
+left join keys k on k.conrelid = t.oid and c.ordinal_position = any (k.conkey)
 left join lateral (
   select n.nspname as table_schema, o.relname as table_name, a.attname as column_name
   from pg_class o

@@ -1,18 +1,23 @@
+with keys as (
+  select i.object_id, k.column_id, i.name as constraint_name,
+    case when i.is_primary_key = 1 then 'PRIMARY KEY' else 'UNIQUE' end as constraint_type,
+    k.key_ordinal as key_position, null as to_table, null as to_column
+  from sys.indexes i
+  join sys.index_columns k on k.object_id = i.object_id and k.index_id = i.index_id
+  where i.is_unique = 1 and i.has_filter = 0 and k.key_ordinal > 0
+  union all
+  select parent_object_id, parent_column_id, object_name(constraint_object_id), 'FOREIGN KEY',
+    constraint_column_id, referenced_object_id, referenced_column_id
+  from sys.foreign_key_columns
+)
 select 'sqlserver' as platform, c.TABLE_SCHEMA, c.TABLE_NAME, c.COLUMN_NAME, c.ORDINAL_POSITION,
   c.DATA_TYPE, c.CHARACTER_MAXIMUM_LENGTH, c.NUMERIC_PRECISION, c.NUMERIC_SCALE, c.IS_NULLABLE,
-  columnproperty(object_id(quotename(c.TABLE_SCHEMA) + '.' + quotename(c.TABLE_NAME)),
-    c.COLUMN_NAME, 'IsIdentity') as IS_IDENTITY,
-  k.CONSTRAINT_NAME, n.CONSTRAINT_TYPE, k.ORDINAL_POSITION as KEY_POSITION,
-  r.TABLE_SCHEMA as REFERENCED_TABLE_SCHEMA, r.TABLE_NAME as REFERENCED_TABLE_NAME,
-  r.COLUMN_NAME as REFERENCED_COLUMN_NAME
+  s.is_identity, k.constraint_name, k.constraint_type, k.key_position,
+  object_schema_name(k.to_table) as referenced_table_schema,
+  object_name(k.to_table) as referenced_table_name,
+  col_name(k.to_table, k.to_column) as referenced_column_name
 from INFORMATION_SCHEMA.COLUMNS c
-join INFORMATION_SCHEMA.TABLES t on t.TABLE_SCHEMA = c.TABLE_SCHEMA and t.TABLE_NAME = c.TABLE_NAME
-left join INFORMATION_SCHEMA.KEY_COLUMN_USAGE k on k.TABLE_SCHEMA = c.TABLE_SCHEMA
-  and k.TABLE_NAME = c.TABLE_NAME and k.COLUMN_NAME = c.COLUMN_NAME
-left join INFORMATION_SCHEMA.TABLE_CONSTRAINTS n on n.CONSTRAINT_SCHEMA = k.CONSTRAINT_SCHEMA
-  and n.CONSTRAINT_NAME = k.CONSTRAINT_NAME
-left join INFORMATION_SCHEMA.REFERENTIAL_CONSTRAINTS f on f.CONSTRAINT_SCHEMA = k.CONSTRAINT_SCHEMA
-  and f.CONSTRAINT_NAME = k.CONSTRAINT_NAME
-left join INFORMATION_SCHEMA.KEY_COLUMN_USAGE r on r.CONSTRAINT_SCHEMA = f.UNIQUE_CONSTRAINT_SCHEMA
-  and r.CONSTRAINT_NAME = f.UNIQUE_CONSTRAINT_NAME and r.ORDINAL_POSITION = k.ORDINAL_POSITION
-where t.TABLE_TYPE = 'BASE TABLE'
+join sys.tables t on t.name = c.TABLE_NAME and t.schema_id = schema_id(c.TABLE_SCHEMA)
+join sys.columns s on s.object_id = t.object_id and s.name = c.COLUMN_NAME
+left join keys k on k.object_id = t.object_id and k.column_id = s.column_id
+where t.is_ms_shipped = 0

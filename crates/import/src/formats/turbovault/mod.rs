@@ -1,10 +1,10 @@
 //! A TurboVault4dbt workbook: a row maps one source column, and rows with one target form an entity.
 
+mod keys;
+mod satellites;
+
 use indexmap::IndexMap;
-use vaultwright_model::{
-    Attribute, DataType, Delivers, End, Hub, HubFeed, KeyPart, KeySource, Kind, Link, LinkFeed,
-    LinkKind, Lookup, Model, Name, Satellite, SatelliteKind, Slot,
-};
+use vaultwright_model::{Attribute, DataType, Kind, Name, Slot};
 use vaultwright_rows::{Row, Sheet, loose_name};
 
 use super::Headers;
@@ -22,7 +22,7 @@ const TARGET_TABLE: &[&str] = &[
     "targetsatellitetablephysicalname",
 ];
 const IDENTIFIER: &[&str] = &["nhlinkidentifier", "linkidentifier", "hubidentifier"];
-const SHEETS: [&str; 7] = [
+const SHEETS: [&str; 8] = [
     "sourcedata",
     "standardhub",
     "standardlink",
@@ -30,10 +30,21 @@ const SHEETS: [&str; 7] = [
     "standardsatellite",
     "multiactivesatellite",
     "nonhistorizedsatellite",
+    "pit",
 ];
+const SATELLITE: &[&str] =
+    &["satelliteidentifier", "masatelliteidentifier", "nhsatelliteidentifier"];
 
 pub fn is_one(sheet_names: &[&str]) -> bool {
     SHEETS[..2].iter().all(|wanted| sheet_names.iter().any(|name| loose_name(name) == *wanted))
+}
+
+/// Counted from 1. A title may stand above it.
+pub fn header_line(sheet: &str) -> usize {
+    let is_header = |line: &str| {
+        ["identifier", "physical"].iter().all(|word| line.to_lowercase().contains(word))
+    };
+    sheet.lines().position(is_header).unwrap_or(0) + 1
 }
 
 #[derive(Clone, Copy)]
@@ -68,6 +79,8 @@ struct Reader<'a> {
     tables: IndexMap<&'a str, (usize, Name)>,
     /// Hubs and links, by identifier and by physical name.
     parents: IndexMap<&'a str, (Kind, Name)>,
+    /// Each satellite after its identifier, which several may share, and after its physical name.
+    satellites: Vec<(&'a str, Name)>,
     patterns: Patterns,
 }
 
@@ -80,6 +93,7 @@ pub fn read(catalog: &mut Catalog, vault: &mut Vault, file: &str, sheets: &[(Str
         place,
         tables: IndexMap::new(),
         parents: IndexMap::new(),
+        satellites: Vec::new(),
         patterns: Patterns::default(),
     };
     let mut sheets: Vec<_> = sheets.iter().zip(&headers).collect();
@@ -91,10 +105,18 @@ pub fn read(catalog: &mut Catalog, vault: &mut Vault, file: &str, sheets: &[(Str
         match loose_name(name).as_str() {
             "sourcedata" => lines.for_each(|line| reader.table(line)),
             "linkeffsatellite" => lines.for_each(|line| reader.extra_satellites(line)),
+            "pit" => lines.for_each(|line| reader.pit(line)),
             known if SHEETS.contains(&known) => reader.entities(name, lines.collect()),
             _ if sheet.is_empty() => {}
-            _ => reader.catalog.note(NoteKind::NotRead, &reader.place, format!("the sheet {name}")),
+            _ => reader.catalog.note(
+                NoteKind::NotRead,
+                &reader.place,
+                format!("the sheet {name} is none of the template's"),
+            ),
         }
+    }
+    if reader.tables.is_empty() {
+        reader.catalog.fail(reader.place.error("this TurboVault4dbt workbook lists no source yet"));
     }
     let text = "the workbook states no types, so every column is text: import the tables' definitions to set them";
     reader.catalog.note(NoteKind::Inexact, &reader.place, text);
@@ -113,6 +135,10 @@ impl<'a> Reader<'a> {
             );
         };
         let system = line.get(&["sourcesystem"]).unwrap_or("source").replace('.', "_");
+        let mut known =
+            self.tables.values().filter_map(|(_, full_name)| full_name.split('.').next());
+        let system =
+            known.find(|known| known.eq_ignore_ascii_case(&system)).map_or(system, String::from);
         let full_name = format!("{system}.{name}").into();
         let mut draft = Draft::new(
             TableName { database: None, schema: Some(system.into()), name: name.into() },
@@ -173,7 +199,10 @@ impl<'a> Reader<'a> {
                     &self.place.at(lines[0].row.line()),
                     format!("{kind} {physical} on the sheet {sheet}: {cause}"),
                 );
-            } else if kind != Kind::Satellite {
+            } else if kind == Kind::Satellite {
+                let ids = [physical].into_iter().chain(lines[0].get(SATELLITE));
+                self.satellites.extend(ids.map(|id| (id, name.clone())));
+            } else {
                 self.patterns.observe(
                     Slot::HashKey,
                     &lines[0].text(&["targetprimarykeyphysicalname"]),
@@ -186,160 +215,6 @@ impl<'a> Reader<'a> {
                         .map(|id| (id, (kind, name.clone()))),
                 );
                 lines.into_iter().for_each(|line| self.extra_satellites(line));
-            }
-        }
-    }
-
-    fn hub(&mut self, name: Name, lines: &[Line]) -> Result<(), String> {
-        let mut hub = Hub { name, description: description(lines), ..Hub::default() };
-        let mut feeds: IndexMap<Name, Vec<KeySource>> = IndexMap::new();
-        for &line in lines {
-            let (table, column) = self.source(line)?;
-            let part = snake(line.get(&["businesskeyphysicalname"]).unwrap_or(&column));
-            let key = feeds.entry(table).or_default();
-            key.push(KeySource::Column(column));
-            if key.len() > hub.key.len() {
-                hub.key.push(KeyPart {
-                    description: line.text(&["targetbusinesskeycomment"]),
-                    ..KeyPart::named(part)
-                });
-            }
-        }
-        hub.from = feeds.into_iter().map(|(table, key)| HubFeed { table, key }).collect();
-        self.vault.hubs.push(hub);
-        Ok(())
-    }
-
-    fn link(&mut self, name: Name, lines: &[Line], is_fixed: bool) -> Result<(), String> {
-        let kind = if is_fixed { LinkKind::Transactional } else { LinkKind::Standard };
-        let mut link = Link { name, kind, description: description(lines), ..Link::default() };
-        let mut feeds: IndexMap<Name, LinkFeed> = IndexMap::new();
-        let mut roles: IndexMap<(&str, Option<&str>), Name> = IndexMap::new();
-        for &line in lines {
-            let (table, column) = self.source(line)?;
-            let feed =
-                feeds.entry(table.clone()).or_insert(LinkFeed { table, ..LinkFeed::default() });
-            let Some(id) = line.get(&["hubidentifier"]) else {
-                let attribute = attribute(line, column.clone());
-                if !is_fixed {
-                    feed.child_key.push(KeySource::Column(column));
-                    link.child_key.extend(
-                        (feed.child_key.len() > link.child_key.len())
-                            .then(|| KeyPart::named(attribute.name)),
-                    );
-                } else if !link.attributes.iter().any(|known| known.name == attribute.name) {
-                    link.attributes.push(attribute);
-                }
-                continue;
-            };
-            let (kind, hub) = self
-                .parents
-                .get(id)
-                .cloned()
-                .ok_or_else(|| format!("no hub has the identifier {id}"))?;
-            let target = line.get(&TARGET_COLUMN[..1]);
-            let role = roles.entry((id, target)).or_insert_with(|| {
-                let renamed = target
-                    .filter(|_| target != line.get(&["hubprimarykeyphysicalname"]))
-                    .map(snake);
-                let role = Model::unused_among(renamed.as_deref().unwrap_or(&hub), |role| {
-                    link.ends.iter().any(|end| end.role_name() == role)
-                });
-                let driving = lines
-                    .iter()
-                    .any(|other| target.is_some() && other.get(&["drivingkey"]) == target)
-                    || line.says_yes("drivingkey") && line.text(&["drivingkey"]).len() == 1;
-                link.ends.push(End {
-                    role: (role != hub).then(|| role.clone()),
-                    driving,
-                    ..End::to(kind, hub)
-                });
-                role
-            });
-            feed.keys.entry(role.clone()).or_default().push(self.key_source(line, column)?);
-        }
-        link.from = feeds.into_values().collect();
-        self.vault.links.push(link);
-        Ok(())
-    }
-
-    /// A prejoin is a look-up.
-    fn key_source(&mut self, line: Line, column: Name) -> Result<KeySource, String> {
-        let Some(joined) = line.get(&["prejointableidentifier"]) else {
-            return Ok(KeySource::Column(column));
-        };
-        let (table, theirs) =
-            self.column(joined, line.need(&["prejointablecolumnname"], "column to join on")?)?;
-        let (_, take) =
-            self.column(joined, line.need(&["prejoinextractioncolumnname"], "column to extract")?)?;
-        Ok(KeySource::Lookup(Lookup { table, on: [(column, theirs)].into(), take }))
-    }
-
-    fn satellite(&mut self, name: Name, lines: &[Line], is_fixed: bool) -> Result<(), String> {
-        let kind = if is_fixed { SatelliteKind::NonHistorised } else { SatelliteKind::Plain };
-        let mut satellite =
-            Satellite { name, kind, description: description(lines), ..Satellite::default() };
-        let parent = lines[0].need(&["parentidentifier"], "parent")?;
-        satellite.set_parent(Some(
-            self.parents
-                .get(parent)
-                .cloned()
-                .ok_or_else(|| format!("no hub or link has the identifier {parent}"))?,
-        ));
-        for member in lines[0]
-            .text(&["multiactiveattributes"])
-            .split([';', ','])
-            .map(str::trim)
-            .filter(|name| !name.is_empty())
-        {
-            let mut part = Attribute::named(snake(member));
-            part.set_source_column(self.column(lines[0].need(SOURCE, "source table")?, member)?.1);
-            satellite.child_key.push(part);
-            satellite.delivers = Some(Delivers::Sets);
-        }
-        for &line in lines {
-            let (table, column) = self.source(line)?;
-            if *satellite.from.get_or_insert(table.clone()) != table {
-                return Err("it has more than one source table".into());
-            }
-            if !satellite.child_key.iter().any(|part| *part.source_column() == column) {
-                satellite.attributes.push(attribute(line, column));
-            }
-        }
-        self.vault.satellites.push(satellite);
-        Ok(())
-    }
-
-    /// The record tracking and effectivity satellites that a row asks for.
-    fn extra_satellites(&mut self, line: Line) {
-        let Some(parent) = line.get(IDENTIFIER).and_then(|id| self.parents.get(id)) else { return };
-        let first_feed = self
-            .vault
-            .links
-            .iter()
-            .find(|link| link.name == parent.1)
-            .and_then(|link| Some(link.from.first()?.table.clone()));
-        let from =
-            line.get(SOURCE).and_then(|id| Some(self.tables.get(id)?.1.clone())).or(first_feed);
-        let has_effectivity =
-            line.get(&["linkeffectivitysatellite"]).is_some_and(|cell| cell != "0");
-        let wanted = [
-            (SatelliteKind::RecordTracking, "tracking", line.says_yes("recordtrackingsatellite")),
-            (SatelliteKind::Effectivity, "effectivity", has_effectivity),
-        ];
-        for (kind, suffix, _) in wanted.into_iter().filter(|wanted| wanted.2) {
-            let satellites = &mut self.vault.satellites;
-            if !satellites.iter().any(|known| {
-                (known.kind, known.parent(), &known.from)
-                    == (kind, Some((parent.0, &parent.1)), &from)
-            }) {
-                let name = Model::unused_among(&format!("{}_{suffix}", parent.1), |name| {
-                    satellites.iter().any(|known| known.name == name)
-                });
-                let mut satellite =
-                    Satellite { name, kind, from: from.clone(), ..Satellite::default() };
-                satellite.set_parent(Some(parent.clone()));
-                satellites.push(satellite);
             }
         }
     }

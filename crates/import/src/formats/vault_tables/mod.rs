@@ -1,10 +1,15 @@
 //! Recognises the tables of an existing vault by their names and keys, and makes entities of them.
 
+mod links;
+mod marts;
+
+pub use marts::pit_on;
+
 use std::sync::Arc;
 
 use vaultwright_model::{
-    Attribute, Column, Delivers, End, Hub, KeyPart, Kind, Link, LinkKind, Model, Name, Reference,
-    Satellite, SatelliteKind, Slot, Table,
+    Attribute, Column, Delivers, Hub, KeyPart, Kind, Link, Name, Reference, Satellite,
+    SatelliteKind, Slot, Table, counted,
 };
 
 use super::vault_names::{Patterns, marked};
@@ -46,14 +51,23 @@ fn slot_of(column: &Column) -> Option<Slot> {
         .or(bare_source)
 }
 
+/// What our own loads keep beside a vault. The scripts make these again.
+fn is_bookkeeping(table: &Table) -> bool {
+    let name = snake(&table.name);
+    name.starts_with("dv_")
+        || name == "load_log"
+        || table.columns.iter().any(|it| snake(&it.name) == "dv_reason")
+}
+
 /// Moves the vault's tables out of the sources.
 pub fn recognise(import: &mut Import, file: &Name) {
     let tables = import
         .sources
         .iter()
         .flat_map(|source| source.tables.iter().map(move |table| (source.full_name(table), table)));
-    let found: Vec<Found> =
+    let mut found: Vec<Found> =
         tables.filter_map(|(full_name, table)| Found::of(full_name, table)).collect();
+    found.sort_by_key(Found::is_mart);
     if !found.iter().any(|table| table.kind == Kind::Hub) {
         return;
     }
@@ -61,17 +75,36 @@ pub fn recognise(import: &mut Import, file: &Name) {
     for table in &found {
         table.observe(&mut patterns);
         if let Err(cause) = table.add_to(import, &found) {
-            let text = format!(
-                "table {} is named as part of a vault, but {cause}; it stays a source table",
-                table.table.name
-            );
-            import.notes.push(Note { kind: NoteKind::Remark, file: file.clone(), line: 0, text });
-            continue;
+            let name = &table.table.name;
+            // What is made from the vault is no source of it.
+            let is_derived = table.is_mart() && !table.keys_held(&found).is_empty();
+            let (kind, text) = match is_derived {
+                true => (NoteKind::NotRead, format!("{} {name}: {cause}", table.kind)),
+                false => (
+                    NoteKind::Remark,
+                    format!(
+                        "table {name} is named as part of a vault, but {cause}; it stays a source table"
+                    ),
+                ),
+            };
+            import.notes.push(Note { kind, file: file.clone(), line: 0, text });
+            if !is_derived {
+                continue;
+            }
         }
         import
             .sources
             .iter_mut()
             .for_each(|source| source.tables.retain(|other| other.id != table.table.id));
+    }
+    let tables = import
+        .sources
+        .iter_mut()
+        .map(|source| source.tables.extract_if(.., |it| is_bookkeeping(it)).count());
+    if let count @ 1.. = tables.sum() {
+        let text =
+            format!("the loads' own bookkeeping was passed over: {}", counted(count, "table"));
+        import.notes.push(Note { kind: NoteKind::Remark, file: file.clone(), line: 0, text });
     }
     import.vault.naming = patterns.naming();
     let schema = found[0].full_name.split('.').next().map(Name::from);
@@ -91,7 +124,8 @@ pub fn recognise(import: &mut Import, file: &Name) {
 impl Found {
     fn of(full_name: Name, table: &Arc<Table>) -> Option<Self> {
         let (kind, name) = marked(&table.name)?;
-        table.columns.iter().find(|column| slot_of(column) == Some(Slot::LoadDate))?;
+        let has_load_date =
+            table.columns.iter().any(|column| slot_of(column) == Some(Slot::LoadDate));
         let own = || {
             table
                 .columns
@@ -105,7 +139,12 @@ impl Found {
             .find(is_marked)
             .or(declared().next().filter(|_| kind != Kind::Reference))
             .or(own().find(is_marked));
-        Some(Self { kind, name, full_name, table: table.clone(), key: key.cloned() })
+        let found = Self { kind, name, full_name, table: table.clone(), key: key.cloned() };
+        (has_load_date || found.is_mart()).then_some(found)
+    }
+
+    fn is_mart(&self) -> bool {
+        matches!(self.kind, Kind::Pit | Kind::Bridge)
     }
 
     fn observe(&self, patterns: &mut Patterns) {
@@ -113,7 +152,7 @@ impl Found {
         if let Some(key) = self.key.as_ref().filter(|_| self.kind == Kind::Hub) {
             patterns.observe(Slot::HashKey, key, &self.name);
         }
-        for column in &self.table.columns {
+        for column in self.table.columns.iter().filter(|_| !self.is_mart()) {
             if let Some(slot) = slot_of(column).filter(|slot| *slot != Slot::EndDate) {
                 patterns.observe(slot, &column.name, &self.name);
             }
@@ -123,8 +162,11 @@ impl Found {
     /// The hub or link whose key the column holds: by a foreign key, or else by its name.
     fn target<'a>(&self, column: &Name, all: &'a [Found]) -> Option<&'a Found> {
         let others = || {
-            all.iter()
-                .filter(|other| other.kind != Kind::Satellite && other.full_name != self.full_name)
+            all.iter().filter(|other| {
+                other.kind != Kind::Satellite
+                    && !other.is_mart()
+                    && other.full_name != self.full_name
+            })
         };
         let declared = self.table.foreign_keys.iter().find(|key| key.columns == [column.clone()]);
         let word = snake(column);
@@ -174,6 +216,16 @@ impl Found {
                 description,
                 ..self.link(columns.collect(), all)?
             }),
+            Kind::Pit => {
+                marts::add_pit(name, &self.table, &self.keys_held(all), &mut import.vault)?
+            }
+            Kind::Bridge => import.vault.bridges.push(marts::bridge(
+                name,
+                &self.table,
+                &self.keys_held(all),
+                &import.vault,
+            )?),
+            Kind::Dimension | Kind::Fact => return Err("it shows nothing of how it is made"),
             Kind::Satellite => {
                 let parent = self
                     .key
@@ -201,51 +253,9 @@ impl Found {
         Ok(())
     }
 
-    fn link<'a>(
-        &'a self,
-        mut columns: Vec<&'a Column>,
-        all: &[Found],
-    ) -> Result<Link, &'static str> {
-        // A link keyed by its ends has no key of its own.
-        let is_an_end = |column: &&Column| {
-            self.table.primary_key.len() > 1 && Some(&column.name) == self.key.as_ref()
-        };
-        columns.splice(0..0, self.table.columns.iter().filter(is_an_end));
-        let mut link = Link::default();
-        let has_satellite =
-            all.iter().any(|other| other.kind == Kind::Satellite && other.key == self.key);
-        for column in columns {
-            let Some(target) = self.target(&column.name, all) else {
-                let is_unique = self.table.unique_keys.iter().any(|key| key.contains(&column.name));
-                if is_unique
-                    || has_satellite
-                    || has(&snake(&column.name), "no number line id seq sequence")
-                {
-                    link.child_key.push(key_part(column));
-                } else {
-                    link.kind = LinkKind::Transactional;
-                    link.attributes.push(attribute(column));
-                }
-                continue;
-            };
-            let word = snake(&column.name).replace("hash_key", "hk");
-            let role = word
-                .split('_')
-                .filter(|part| !has(part, KEY_MARKS) && !has(part, "h hub id key"))
-                .collect::<Vec<_>>()
-                .join("_");
-            let is_own_name = role.is_empty() || target.key.as_ref() == Some(&column.name);
-            let role =
-                Model::unused_among(if is_own_name { &target.name } else { &role }, |role| {
-                    link.ends.iter().any(|end| end.role_name() == role)
-                });
-            link.ends.push(End {
-                role: (role != target.name).then_some(role),
-                ..End::to(target.kind, target.name.clone())
-            });
-        }
-        link.ends.get(1).ok_or("fewer than two of its columns hold a hub's key")?;
-        Ok(link)
+    fn keys_held<'a>(&self, all: &'a [Found]) -> Vec<(Kind, &'a Name)> {
+        let targets = self.table.columns.iter().filter_map(|column| self.target(&column.name, all));
+        targets.map(|target| (target.kind, &target.name)).collect()
     }
 }
 
