@@ -96,19 +96,24 @@ impl Grid<'_> {
             let ties = self.graph.ties[other].iter().filter(|(end, _)| *end != node);
             edges.extend(ties.map(|&(end, pull)| (other, end, pull)));
         }
+        // Few moves that stretch their edges make up for it, and tracing is most of the work.
+        let growth = |&(one, end, pull): &(usize, usize, i32)| {
+            let ((old, new), end) =
+                (if one == node { (from, to) } else { (to, from) }, self.cells[end]);
+            if end == new { 0 } else { length(new, end, pull) - length(old, end, pull) }
+        };
+        if edges.iter().map(growth).sum::<i32>() > most {
+            return;
+        }
         let mut change = self.trace_all(edges, -1);
         self.exchange(from, to);
         if other.is_none() {
             change += self.rent(to) - self.rent(from);
         }
-        // Most moves fail by their lengths alone, and need not be traced.
-        let lengths = edges.iter().map(|it| length(self.cells[it.0], self.cells[it.1], it.2));
-        if change + lengths.sum::<i32>() <= most {
-            if change + self.trace_all(edges, 1) <= most {
-                return;
-            }
-            self.trace_all(edges, -1);
+        if change + self.trace_all(edges, 1) <= most {
+            return;
         }
+        self.trace_all(edges, -1);
         self.exchange(from, to);
         self.trace_all(edges, 1);
     }
