@@ -2,6 +2,11 @@
 
 use vaultwright_model::Name;
 
+use crate::Vec2;
+
+/// From one line of a wrapped name to the next, in ems.
+pub const LEADING: f64 = 1.1;
+
 /// In ems: a little more than the usual interface fonts take.
 fn advance(letter: char) -> f64 {
     match letter {
@@ -54,6 +59,19 @@ pub fn wrap(text: &str, size: f64, room: f64) -> Vec<Name> {
     lines
 }
 
+/// The largest size up to `most` at which the text fits with no word broken, and its lines.
+pub fn fill(text: &str, most: f64, room: Vec2) -> (f64, Vec<Name>) {
+    let widest = text.split_inclusive([' ', '_']).map(|word| width(word, 1.0)).fold(0.0, f64::max);
+    let mut size = most.min(room.x / widest).floor().max(1.0);
+    loop {
+        let lines = wrap(text, size, room.x);
+        if lines.len() as f64 * size * LEADING <= room.y || size == 1.0 {
+            return (size, lines);
+        }
+        size -= 1.0;
+    }
+}
+
 /// `1 satellite`, `2 satellites`.
 pub fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
@@ -66,6 +84,14 @@ mod tests {
     #[test]
     fn wraps_at_gaps_and_within_long_words() {
         assert_eq!(wrap("one two\n\naaaaaaaa", 10.0, 31.0), ["one", "two", "", "aaaaa", "aaa"]);
+    }
+
+    #[test]
+    fn a_name_shrinks_and_wraps_but_is_never_cut() {
+        let fill = |text| fill(text, 32.0, crate::vec2(160.0, 44.0));
+        assert_eq!(fill("sale"), (32.0, vec!["sale".into()]));
+        assert_eq!(fill("customer_referral"), (20.0, vec!["customer_".into(), "referral".into()]));
+        assert_eq!(fill("ResponsibilityAssociation").1, ["ResponsibilityAssociation"]);
     }
 
     #[test]

@@ -171,7 +171,7 @@ impl Drawing {
         }
     }
 
-    /// The name alone, as large as keeps it readable from afar.
+    /// The name alone, as large as keeps it readable from afar, or else as fits.
     fn large_title(&mut self, card: &Card, rect: Rect) {
         let room = rect.size().x - 16.0;
         let title = card
@@ -179,21 +179,11 @@ impl Drawing {
             .first()
             .filter(|_| card.symbol == Symbol::Note)
             .map_or(&card.title, |row| &row.name);
-        let size = self.pixels(10.5).min(32.0).round();
-        let most = ((rect.size().y / (size * 1.1)) as usize).max(1);
-        let size = if most == 1 {
-            size.min(room / text::width(title, 1.0)).max(size * 0.75).round()
-        } else {
-            size
-        };
-        let mut lines = text::wrap(title, size, room);
-        if lines.len() > most {
-            lines[most - 1] = text::elide(&lines[most - 1..].concat(), size, room);
-            lines.truncate(most);
-        }
+        let (size, lines) =
+            text::fill(title, self.pixels(10.5).min(32.0).round(), vec2(room, rect.size().y - 4.0));
         let middle = (lines.len() as f64 - 1.0) / 2.0;
         for (index, line) in lines.into_iter().enumerate() {
-            let at = rect.centre() + vec2(0.0, (index as f64 - middle) * size * 1.1);
+            let at = rect.centre() + vec2(0.0, (index as f64 - middle) * size * text::LEADING);
             self.add(Mark::Text(Text {
                 anchor: Anchor::Middle,
                 ..Text::new(line, at, size, Ink::Text, room)
