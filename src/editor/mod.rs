@@ -9,8 +9,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use vaultwright_model::{Edit, Finding, History, Id, Model, Name};
-use vaultwright_plan::Plan;
+use vaultwright_model::{Edit, Finding, History, Id, Model, Name, file};
+use vaultwright_plan::{Plan, Planner};
+use vaultwright_rules::Checker;
 
 pub use commands::{Command, is_typing, shortcut_label};
 pub use files::{FileKind, UserFile, download, download_blob};
@@ -40,6 +41,7 @@ pub struct Editor {
     history: RwSignal<History>,
     plan: Memo<Arc<Plan>>,
     findings: Memo<Arc<Vec<Finding>>>,
+    writer: StoredValue<file::Writer>,
     chosen: RwSignal<Vec<Id>>,
     /// The entities, tables or sources that are selected, and still exist.
     pub selection: Memo<Vec<Id>>,
@@ -66,13 +68,17 @@ impl Editor {
             diagrams: Vec::new(),
             ..Model::clone(history.read().model())
         });
-        let plan = Memo::new_with_compare(move |_| Arc::new(Plan::of(&design.read())), |_, _| true);
+        let (planner, checker) =
+            (StoredValue::<Planner>::default(), StoredValue::<Checker>::default());
+        let plan = move |_: Option<&_>| Arc::new(planner.write_value().plan(&design.read()));
+        let plan = Memo::new_with_compare(plan, |_, _| true);
         let editor = Self {
             history,
             plan,
             findings: Memo::new(move |_| {
-                Arc::new(vaultwright_rules::check(&design.read(), &plan.read()))
+                Arc::new(checker.write_value().check(&design.read(), &plan.read()))
             }),
+            writer: StoredValue::default(),
             chosen,
             selection: Memo::new(move |_| existing(history.read().model(), &chosen.read())),
             revealed: RwSignal::new(None),
@@ -100,6 +106,11 @@ impl Editor {
 
     pub fn model_untracked(self) -> Arc<Model> {
         self.history.read_untracked().model().clone()
+    }
+
+    /// The model's file. It is not reactive.
+    pub fn text(self) -> String {
+        self.writer.write_value().write(&self.model_untracked())
     }
 
     pub fn plan(self) -> Arc<Plan> {

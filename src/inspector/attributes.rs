@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use icondata_lu::LuListPlus;
 use leptos::prelude::*;
 use vaultwright_editing::unused_columns;
@@ -82,7 +84,9 @@ pub fn attributes(purpose: Purpose, all: Field<Vec<Attribute>>, table: Memo<Name
         });
     };
     let not_here = move |mut columns: Vec<Name>| {
-        columns.retain(|column| all.value.read().iter().all(|it| it.source_column() != column));
+        let all = all.value.read();
+        let here: HashSet<&Name> = all.iter().map(Attribute::source_column).collect();
+        columns.retain(|column| !here.contains(column));
         columns
     };
     let from_table = move || {

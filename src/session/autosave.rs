@@ -6,7 +6,7 @@ use gloo::events::EventListener;
 use leptos::{ev, prelude::*};
 use vaultwright_model::{Edit, file};
 
-use super::record::Entry;
+use super::record::{Entry, Work};
 use super::store::{self, Record};
 use super::{Session, Status, crash, remember_id};
 
@@ -29,6 +29,7 @@ impl Session {
         Effect::new(move || {
             let model = self.editor.model();
             self.editor.samples.track();
+            self.unread.track();
             let Some(entry) = self.entry.get_value() else { return };
             crash::protect(self, model);
             if self.is_stored() {
@@ -39,15 +40,25 @@ impl Session {
             }
             let now = js_sys::Date::now();
             let since = *unstored_since.write_value().get_or_insert(now);
-            timer.get_value().inspect(|timer| timer.clear());
-            if now - since > MOST_MILLISECONDS_UNSTORED || !self.has_rows_of(&entry) {
+            if !self.has_rows_of(&entry) {
                 save();
-            } else {
+            } else if now - since < MOST_MILLISECONDS_UNSTORED {
+                timer.get_value().inspect(|timer| timer.clear());
                 timer.set_value(set_timeout_with_handle(save, PAUSE).ok());
             }
         });
+        Effect::watch(
+            move || (self.editor.opened.get(), self.editor.model()),
+            move |now, before, _| {
+                if before.is_some_and(|before| before.0 == now.0) && !self.is_stored() {
+                    self.unread
+                        .maybe_update(|it| it.as_mut().map(|it| it.is_behind = true).is_some());
+                }
+            },
+            false,
+        );
         window_event_listener(ev::beforeunload, move |event| {
-            if !self.park() || self.unread_text.read_untracked().is_some() {
+            if !self.park() {
                 event.prevent_default();
             }
         });
@@ -61,14 +72,21 @@ impl Session {
         .forget();
     }
 
+    fn work(self) -> Work {
+        Work {
+            model: self.editor.model_untracked(),
+            samples: self.editor.samples.get_untracked(),
+            unread: self.unread.get_untracked(),
+        }
+    }
+
     fn is_stored(self) -> bool {
-        let (model, samples) =
-            (self.editor.model_untracked(), self.editor.samples.read_untracked());
-        self.entry.with_value(|entry| entry.as_ref().is_none_or(|it| it.holds(&model, &samples)))
+        self.entry.with_value(|entry| entry.as_ref().is_none_or(|it| it.holds(&self.work())))
     }
 
     fn has_rows_of(self, entry: &Entry) -> bool {
-        entry.stored.as_ref().is_some_and(|it| it.1 == *self.editor.samples.read_untracked())
+        let samples = self.editor.samples.read_untracked();
+        entry.stored.as_ref().map_or(samples.is_empty(), |it| it.samples == *samples)
     }
 
     /// Returns whether storage now holds the open model. Call it in turn.
@@ -77,8 +95,8 @@ impl Session {
             self.status.set(Status::Stored);
             return true;
         };
-        let (model, samples) = (self.editor.model_untracked(), self.editor.samples.get_untracked());
-        let record = entry.record(&model, &samples, self.writer.get_value());
+        let work = self.work();
+        let record = entry.record(&work, self.editor.text(), self.writer.get_value());
         let rows = record.rows.clone();
         crash::keep_text(&record.text);
         match store::save(record).await {
@@ -90,7 +108,7 @@ impl Session {
                     );
                 }
                 remember_id(Some(&summary.id));
-                self.entry.set_value(Some(Entry { summary, stored: Some((model, samples)), rows }));
+                self.entry.set_value(Some(Entry { summary, stored: Some(work), rows }));
                 if self.is_stored() {
                     self.status.set(Status::Stored);
                     self.unpark();
@@ -116,8 +134,9 @@ impl Session {
         if let Some(model) = model.ok().filter(|_| self.is_stored()) {
             let samples = record.samples(&model);
             self.editor.apply(Edit::Replace(model.into()));
-            self.editor.samples.set(samples.clone());
-            let stored = Some((self.editor.model_untracked(), samples));
+            self.editor.samples.set(samples);
+            self.unread.set(record.unread);
+            let stored = Some(self.work());
             self.entry.set_value(Some(Entry {
                 summary: record.summary,
                 stored,
@@ -130,8 +149,7 @@ impl Session {
     /// Leaves what is not yet stored for the next visit. Returns whether nothing would be lost.
     pub(super) fn park(self) -> bool {
         let Some(entry) = self.entry.get_value().filter(|_| !self.is_stored()) else { return true };
-        let (model, samples) = (self.editor.model_untracked(), self.editor.samples.get_untracked());
-        let record = entry.record(&model, &samples, self.writer.get_value());
+        let record = entry.record(&self.work(), self.editor.text(), self.writer.get_value());
         let key = format!("{PARKED}{}", record.summary.writer);
         let is_parked =
             parking().is_some_and(|it| it.set_item(&key, &store::json(&record)).is_ok());

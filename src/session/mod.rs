@@ -41,8 +41,7 @@ pub struct Session {
     pub status: RwSignal<Status>,
     /// A model that waits to be opened, because the open one could not be stored.
     pub waiting: RwSignal<Option<Incoming>, LocalStorage>,
-    /// What was typed into the text view, while it is not a model.
-    pub unread_text: RwSignal<Option<String>>,
+    pub unread: RwSignal<Option<store::Unread>>,
     entry: StoredValue<Option<Entry>>,
     file: StoredValue<Option<disk::DiskFile>, LocalStorage>,
     /// Tells this tab's saves from those of others.
@@ -57,7 +56,7 @@ impl Session {
             screen: RwSignal::new(Screen::Loading),
             status: RwSignal::new(Status::Stored),
             waiting: RwSignal::new_local(None),
-            unread_text: RwSignal::new(None),
+            unread: RwSignal::new(None),
             entry: StoredValue::new(None),
             file: StoredValue::new_local(None),
             writer: StoredValue::new(store::new_key()),

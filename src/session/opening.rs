@@ -10,15 +10,16 @@ use wasm_bindgen::JsValue;
 
 use super::disk::DiskFile;
 use super::record::Entry;
-use super::store::{self, Record};
+use super::store::{self, Record, Unread};
 use super::{Screen, Session, Status, autosave, example, remember_id, remembered_id};
-use crate::editor::{Editor, FileKind, Samples};
+use crate::editor::{DockTab, Editor, FileKind, Samples};
 
 /// A model on its way to being opened.
 #[derive(Clone)]
 pub struct Incoming {
     model: Model,
     samples: Samples,
+    unread: Option<Unread>,
     entry: Option<Entry>,
     file: Option<DiskFile>,
     /// What to say once it is open.
@@ -30,14 +31,14 @@ impl Incoming {
         if let Some(places) = vaultwright_diagram::settle(&model) {
             model.apply(places);
         }
-        Self { model, samples: Samples::new(), entry: None, file: None, notice: None }
+        Self { model, samples: Samples::new(), unread: None, entry: None, file: None, notice: None }
     }
 
     fn stored(record: Record) -> Result<Self, file::ReadError> {
         let incoming = Self::new(file::read(&record.text)?);
         let samples = record.samples(&incoming.model);
         let entry = Entry { summary: record.summary, stored: None, rows: record.rows };
-        Ok(Self { samples, entry: Some(entry), ..incoming })
+        Ok(Self { samples, unread: record.unread, entry: Some(entry), ..incoming })
     }
 
     /// The same model from storage, so that opening it twice makes one entry, and finds its rows.
@@ -167,7 +168,7 @@ impl Session {
                 incoming = Incoming { file: incoming.file, notice: incoming.notice, ..twin };
             }
             // The look through storage left time for one more edit.
-            if self.store().await && self.unread_text.read_untracked().is_none() {
+            if self.store().await {
                 self.show(incoming);
             } else {
                 self.waiting.set(Some(incoming));
@@ -176,13 +177,16 @@ impl Session {
     }
 
     /// Opens the model, whatever becomes of the one that is open.
-    pub fn show(self, Incoming { model, samples, entry, file, notice }: Incoming) {
+    pub fn show(self, Incoming { model, samples, unread, entry, file, notice }: Incoming) {
         let entry = entry.unwrap_or_else(Entry::new);
         self.unpark();
         remember_id(Some(&entry.summary.id));
         self.entry.set_value(Some(entry));
         self.file.set_value(file);
-        self.unread_text.set(None);
+        if unread.is_some() {
+            self.editor.dock.set(Some(DockTab::Text));
+        }
+        self.unread.set(unread);
         self.status.set(Status::Storing);
         self.editor.open(model, samples);
         if self.screen.get_untracked() != Screen::Workspace {
@@ -211,7 +215,7 @@ impl Session {
     pub fn share_link(self) -> String {
         self.editor.issue();
         let page = window().location().href().unwrap_or_default();
-        let text = file::write(&self.editor.model_untracked());
+        let text = self.editor.text();
         format!("{}{}", page.split('#').next().unwrap_or_default(), share::fragment(&text))
     }
 }

@@ -3,18 +3,26 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use vaultwright_model::{Id, Model, file};
+use vaultwright_model::{Id, Model};
 use web_sys::Blob;
 
-use super::store::{Record, StoredDelivery, Summary, new_key};
+use super::store::{Record, StoredDelivery, Summary, Unread, new_key};
 use crate::editor::{Delivery, Samples};
+
+/// All that is kept of an open model.
+#[derive(Clone)]
+pub struct Work {
+    pub model: Arc<Model>,
+    pub samples: Samples,
+    pub unread: Option<Unread>,
+}
 
 /// The open model's entry in storage.
 #[derive(Clone)]
 pub struct Entry {
     pub summary: Summary,
     /// What storage holds of it.
-    pub stored: Option<(Arc<Model>, Samples)>,
+    pub stored: Option<Work>,
     /// The contents of deliveries by their keys, so that each is written only once.
     pub rows: HashMap<String, Blob>,
 }
@@ -33,11 +41,20 @@ impl Entry {
         }
     }
 
-    pub fn holds(&self, model: &Arc<Model>, samples: &Samples) -> bool {
-        self.stored.as_ref().is_some_and(|it| Arc::ptr_eq(&it.0, model) && it.1 == *samples)
+    pub fn holds(&self, work: &Work) -> bool {
+        self.stored.as_ref().is_some_and(|it| {
+            Arc::ptr_eq(&it.model, &work.model)
+                && it.samples == work.samples
+                && it.unread == work.unread
+        })
     }
 
-    pub fn record(&self, model: &Model, samples: &Samples, writer: String) -> Record {
+    pub fn record(
+        &self,
+        Work { model, samples, unread }: &Work,
+        text: String,
+        writer: String,
+    ) -> Record {
         let (mut deliveries, mut rows) = (Vec::new(), HashMap::new());
         for (owner, id) in owners(model).enumerate() {
             for Delivery { name, content, options } in samples.get(&id).into_iter().flatten() {
@@ -60,7 +77,7 @@ impl Entry {
             deliveries,
             ..self.summary.clone()
         };
-        Record { summary, text: file::write(model), rows }
+        Record { summary, text, unread: unread.clone(), rows }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Models, their earlier versions and their sample rows, in the browser's IndexedDB.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use idb::{Database, KeyRange, ObjectStore, Query, Transaction, TransactionMode};
 use serde::de::DeserializeOwned;
@@ -10,12 +11,13 @@ use wasm_bindgen::JsValue;
 use web_sys::Blob;
 
 const SCHEMA_VERSION: u32 = 1;
-/// A model's id is its key in the first two; in the others, a key is `ID/...`.
+/// A model's id is its key in the first three; in the others, a key is `ID/...`.
 const SUMMARIES: &str = "summaries";
 const TEXTS: &str = "texts";
+const UNREAD: &str = "unread";
 const VERSIONS: &str = "versions";
 const ROWS: &str = "rows";
-const ALL: [&str; 4] = [SUMMARIES, TEXTS, VERSIONS, ROWS];
+const ALL: [&str; 5] = [SUMMARIES, TEXTS, UNREAD, VERSIONS, ROWS];
 
 const MAX_VERSIONS: usize = 50;
 const MILLISECONDS_BETWEEN_VERSIONS: f64 = 5.0 * 60_000.0;
@@ -45,10 +47,19 @@ pub struct StoredDelivery {
     pub key: String,
 }
 
+/// What was typed into the text view, while it is not a model.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Unread {
+    pub text: Arc<str>,
+    /// The model was changed in another place since.
+    pub is_behind: bool,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     pub summary: Summary,
     pub text: String,
+    pub unread: Option<Unread>,
     /// Each delivery's content, by its key.
     #[serde(skip)]
     pub rows: HashMap<String, Blob>,
@@ -105,8 +116,8 @@ impl Access {
         Ok(self.get(store, key).await?.and_then(|value| value.as_string()))
     }
 
-    async fn summary(&self, id: &str) -> Result<Option<Summary>, Error> {
-        Ok(self.text(SUMMARIES, id).await?.and_then(|json| serde_json::from_str(&json).ok()))
+    async fn value<T: DeserializeOwned>(&self, store: &str, id: &str) -> Result<Option<T>, Error> {
+        Ok(self.text(store, id).await?.and_then(|json| serde_json::from_str(&json).ok()))
     }
 
     async fn all<T: DeserializeOwned>(
@@ -193,7 +204,9 @@ pub async fn versions(id: &str) -> Result<Vec<Version>, Error> {
 
 pub async fn load(id: &str) -> Result<Option<Record>, Error> {
     let access = Access::new(TransactionMode::ReadOnly).await?;
-    let Some((summary, text)) = access.summary(id).await?.zip(access.text(TEXTS, id).await?) else {
+    let Some((summary, text)) =
+        access.value::<Summary>(SUMMARIES, id).await?.zip(access.text(TEXTS, id).await?)
+    else {
         return Ok(None);
     };
     let mut rows = HashMap::new();
@@ -201,7 +214,7 @@ pub async fn load(id: &str) -> Result<Option<Record>, Error> {
         let content = access.get(ROWS, &format!("{id}/{key}")).await?;
         rows.extend(content.map(|content| (key.clone(), content.into())));
     }
-    Ok(Some(Record { summary, text, rows }))
+    Ok(Some(Record { summary, text, unread: access.value(UNREAD, id).await?, rows }))
 }
 
 /// Stores the record over the revision that it names. If another tab has changed that meanwhile,
@@ -213,29 +226,36 @@ pub async fn save(record: Record) -> Result<Summary, Error> {
 }
 
 async fn write(access: &Access, mut record: Record) -> Result<Summary, Error> {
-    let new = &mut record.summary;
-    if let Some(old) = access.summary(&new.id).await? {
-        let old_text = access.text(TEXTS, &old.id).await?.unwrap_or_default();
+    // Texts are compared where they are, as a large one takes long to bring over.
+    let (new, text) = (&mut record.summary, JsValue::from(&record.text));
+    if let Some(old) = access.value::<Summary>(SUMMARIES, &new.id).await? {
+        let old_text = access.get(TEXTS, &old.id).await?.unwrap_or_default();
         let is_other_writer = old.writer != new.writer;
         // What a tab parked may be older than what it went on to store.
         let is_outdated = !is_other_writer && new.saved_at < old.saved_at;
-        if is_outdated || (old_text == record.text && old.deliveries == new.deliveries) {
+        let is_same = old_text == text
+            && old.deliveries == new.deliveries
+            && access.value(UNREAD, &old.id).await? == record.unread;
+        if is_outdated || is_same {
             return Ok(old);
         } else if is_other_writer && old.revision != new.revision {
             (new.id, new.is_copy) = (new_key(), true);
         } else {
             (new.revision, new.versioned_at) = (old.revision, old.versioned_at);
             let is_due = new.saved_at - old.versioned_at > MILLISECONDS_BETWEEN_VERSIONS;
-            if old_text != record.text && (is_other_writer || is_due || new.entities < old.entities)
-            {
+            if old_text != text && (is_other_writer || is_due || new.entities < old.entities) {
                 new.versioned_at = new.saved_at;
-                access.keep_version(&old, old_text).await?;
+                access.keep_version(&old, old_text.as_string().unwrap_or_default()).await?;
             }
         }
     }
     new.revision += 1;
     access.put(SUMMARIES, &new.id, &json(new)).await?;
-    access.put(TEXTS, &new.id, &record.text).await?;
+    access.put(TEXTS, &new.id, text).await?;
+    match &record.unread {
+        Some(unread) => access.put(UNREAD, &new.id, &json(unread)).await?,
+        None => access.delete(UNREAD, JsValue::from(&new.id)).await?,
+    }
     access.put_rows(&record).await?;
     Ok(record.summary)
 }
@@ -243,8 +263,9 @@ async fn write(access: &Access, mut record: Record) -> Result<Summary, Error> {
 pub async fn delete(id: &str) -> Result<(), Error> {
     let access = Access::new(TransactionMode::ReadWrite).await?;
     let deleted = async {
-        access.delete(SUMMARIES, JsValue::from(id)).await?;
-        access.delete(TEXTS, JsValue::from(id)).await?;
+        for store in [SUMMARIES, TEXTS, UNREAD] {
+            access.delete(store, JsValue::from(id)).await?;
+        }
         access.delete(VERSIONS, under(id)?).await?;
         access.delete(ROWS, under(id)?).await
     };

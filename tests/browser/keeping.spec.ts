@@ -157,6 +157,33 @@ test("an unreadable file gives its line and cause, and leaves the open work", as
   expect(await modelText(page)).toBe(before);
 });
 
+test("a text with a fault stays with its model, through a reload and a visit to another", async ({ page }) => {
+  await startExample(page);
+  await page.getByRole("tab", { name: "Text" }).click();
+  const text = page.getByLabel("The model's file");
+  const typed = `${(await text.inputValue()).replace("name: Shop", "name: Mended")}colour: red\n`;
+  await text.fill(typed);
+  await page.reload();
+  await expect(text).toHaveValue(typed);
+  await expect(page.getByRole("alert")).toContainText("colour");
+  await expect(page.getByRole("alert")).not.toContainText("elsewhere");
+
+  await name(page).fill("Renamed");
+  await openModel(page, "format: 1\nname: Other\n");
+  await expect(text).toHaveValue(/name: Other/);
+  await fromFileMenu(page, "All models");
+  await page.getByRole("dialog").getByRole("button", { name: /^Renamed/ }).click();
+  await expect(text).toHaveValue(typed);
+  await expect(page.getByRole("alert")).toContainText("what you have changed elsewhere since");
+
+  await text.fill(typed.replace("colour: red\n", ""));
+  await expect(title(page)).toHaveText("Mended");
+  await stored(page);
+  await page.reload();
+  await stored(page);
+  await expect(text).toBeHidden();
+});
+
 test("a file or a link opens beside the open work, never over it", async ({ page }) => {
   await startExample(page);
   const example = await modelText(page);

@@ -1,14 +1,19 @@
-// What a keystroke in the inspector costs the page's thread, with 2,000 entities and their findings.
+// What an edit costs the page's thread, findings, layout and paint included.
+import type { Page } from "@playwright/test";
 import { expect, inspector, openModel, select, test } from "./fixture";
+import { stage } from "./stage";
 
-const CONCEPTS = 400;
-const KEYSTROKES = 41;
+const MODELS = [
+  { title: "2,000 entities", concepts: 400, width: 6, edits: 24 },
+  { title: "20,000 entities", concepts: 4000, width: 6, edits: 8 },
+  { title: "1,000 columns", concepts: 3, width: 1000, edits: 16 },
+];
 
-/** Each concept has a table, a hub, a link to another, and three satellites of six attributes. */
-function largeModel(): string {
-  const concepts = [...Array(CONCEPTS).keys()];
+/** Each concept has a table, a hub, a link to another, and three satellites of `width` attributes. */
+function largeModel(count: number, width: number): string {
+  const concepts = [...Array(count).keys()];
   const groups = ["a", "b", "c"];
-  const attributes = (group: string) => [1, 2, 3, 4, 5, 6].map((number) => `${group}${number}`);
+  const attributes = (group: string) => [...Array(width).keys()].map((number) => `${group}${number + 1}`);
   const columns = ["own_no", "other_no", ...groups.flatMap(attributes)].map((name) => ({ name }));
   const other = (index: number) => `h${index === 0 ? 2 : Math.floor(index / 2)}`;
   return JSON.stringify({
@@ -35,33 +40,55 @@ function largeModel(): string {
   });
 }
 
-test("keystrokes at 2,000 entities", async ({ page, context }) => {
-  await openModel(page, largeModel());
-  await expect(page.getByText("Kept in this browser")).toBeVisible();
-  const session = await context.newCDPSession(page);
-  // The thread's own time, which other programs on the machine do not add to.
-  await session.send("Performance.enable", { timeDomain: "threadTicks" });
-  const busy = async () => {
-    const { metrics } = await session.send("Performance.getMetrics");
-    return 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? NaN);
-  };
-  for (const [entity, label] of [
-    ["satellite a1", "Attribute 1 name"],
-    ["satellite b1", "Description"],
-    ["hub h1", "Name"],
-  ]) {
-    await select(page, entity);
-    await inspector(page).getByLabel(label, { exact: true }).click();
-    await page.waitForTimeout(1000);
-    const times: number[] = [];
-    for (let count = 0; count < KEYSTROKES; count++) {
+const field = (entity: string, label: string) => async (page: Page) => {
+  await select(page, entity);
+  await inspector(page).getByLabel(label, { exact: true }).click();
+};
+const box = async (page: Page) => {
+  await select(page, "satellite c1");
+  await stage(page).focus();
+};
+const text = async (page: Page) => {
+  await page.getByRole("tab", { name: "Text" }).click();
+  await page.getByLabel("The model's file").click();
+};
+const TYPING = ["x", "x", "Backspace", "Backspace"];
+
+/** Where to put the focus, and the keys to press there in turn. */
+const JOBS: Record<string, [(page: Page) => Promise<void>, string[]]> = {
+  "type an attribute's name": [field("satellite a1", "Attribute 1 name"), TYPING],
+  "type a description": [field("satellite b1", "Description"), TYPING],
+  "type a hub's name": [field("hub h1", "Name"), TYPING],
+  "move a box": [box, ["ArrowRight"]],
+  "delete a box, or undo that": [box, ["Delete", "ControlOrMeta+z"]],
+  "type in the text view": [text, TYPING],
+};
+
+for (const { title, concepts, width, edits } of MODELS) {
+  test(title, async ({ page, context }) => {
+    await openModel(page, largeModel(concepts, width));
+    const session = await context.newCDPSession(page);
+    // The thread's own time, which other programs on the machine add little to.
+    await session.send("Performance.enable", { timeDomain: "threadTicks" });
+    const busy = async () => {
+      const { metrics } = await session.send("Performance.getMetrics");
+      return 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? NaN);
+    };
+    const time = async (work: () => Promise<void>) => {
       const before = await busy();
-      await page.keyboard.press(count % 8 < 4 ? "x" : "Backspace");
-      await page.waitForTimeout(100);
-      times.push((await busy()) - before);
+      await work();
+      await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+      return (await busy()) - before;
+    };
+    for (const [job, [focus, keys]] of Object.entries(JOBS)) {
+      await focus(page);
+      await expect(page.getByText("Kept in this browser")).toBeVisible();
+      const times: number[] = [];
+      for (let count = 0; count < edits; count++) times.push(await time(() => page.keyboard.press(keys[count % keys.length])));
+      const pause = await time(() => page.waitForTimeout(1500));
+      times.sort((a, b) => a - b);
+      const at = (share: number) => times[Math.floor(share * edits)].toFixed(1);
+      console.log(`${title}, ${job}: median ${at(0.5)} ms, nine in ten under ${at(0.9)} ms; ${pause.toFixed(0)} ms in the pause after`);
     }
-    times.sort((a, b) => a - b);
-    const at = (share: number) => times[Math.floor(share * KEYSTROKES)].toFixed(1);
-    console.log(`${entity}, ${label}: median ${at(0.5)} ms, nine in ten under ${at(0.9)} ms`);
-  }
-});
+  });
+}

@@ -83,7 +83,7 @@ test("the text and the rest stay in step, and a text with a fault changes nothin
   await expect(text).toHaveValue(/name: order_facts/);
   await text.fill("format: 1\nhubs: 7\n");
   await expect(page.getByRole("alert")).toContainText("Line 2");
-  await expect(page.getByRole("banner")).toContainText("Your typing is not kept yet");
+  await expect(page.getByRole("banner")).toContainText("Kept, but the text has a fault");
   await page.getByRole("tab", { name: "SQL" }).click();
   await page.getByRole("tab", { name: "Text" }).click();
   await expect(text).toHaveValue("format: 1\nhubs: 7\n");
@@ -91,6 +91,22 @@ test("the text and the rest stay in step, and a text with a fault changes nothin
 
   await text.fill(FAULTY);
   await expect(page.locator(".line-error")).toHaveAttribute("data-line", "3");
+});
+
+test("a long text is edited a page at a time", async ({ page }) => {
+  const hubs = Array.from({ length: 1200 }, (_, index) => ({ name: `h${index}`, key: ["id"] }));
+  await openModel(page, JSON.stringify({ format: 1, hubs }));
+  await page.getByRole("tab", { name: "Text" }).click();
+  const [text, before] = [page.getByLabel("The model's file"), await modelText(page)];
+  await expect(page.getByText("Lines 1 to 2000")).toBeVisible();
+  await page.getByRole("button", { name: "Later lines" }).click();
+  await expect(text).toHaveValue(/name: h1100\n/);
+  const end = (await text.inputValue()).indexOf("h1100\n") + "h1100".length;
+  await text.evaluate((it: HTMLTextAreaElement, at) => it.setSelectionRange(at, at), end);
+  await text.pressSequentially("\n    description: Typed");
+  expect(await modelText(page)).toBe(before.replace("h1100\n", "h1100\n    description: Typed\n"));
+  await select(page, "hub h1");
+  await expect(text).toHaveValue(/name: h1\n/);
 });
 
 test("names are shown as text, never as markup", async ({ page }) => {

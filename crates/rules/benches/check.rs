@@ -1,11 +1,12 @@
-//! Plans and checks a model of 2,000 entities.
+//! Plans and checks a model of 2,000 entities: afresh, and after an edit.
 
 use std::fmt::{self, Write};
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use vaultwright_model::{Severity, file};
-use vaultwright_plan::Plan;
+use vaultwright_model::{Edit, Entity, Severity, file};
+use vaultwright_plan::Planner;
+use vaultwright_rules::Checker;
 
 /// Each gives a source table of 19 columns, a hub, a link and two satellites of 8 attributes.
 const SUBJECTS: usize = 500;
@@ -47,24 +48,31 @@ fn text() -> Result<String, fmt::Error> {
 }
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let model = file::read(&text()?)?;
-    let mut times: [Vec<Duration>; 3] = Default::default();
-    for _ in 0..ROUNDS {
-        let start = Instant::now();
-        let plan = Plan::of(black_box(&model));
-        let planned = start.elapsed();
-        let findings = vaultwright_rules::check(&model, &plan);
-        let both = start.elapsed();
-        assert!(findings.iter().all(|it| it.severity != Severity::Error));
-        times
-            .iter_mut()
-            .zip([planned, both - planned, both])
-            .for_each(|(all, time)| all.push(time));
-    }
+    let mut model = file::read(&text()?)?;
     println!("{} entities, {ROUNDS} rounds", model.entities().count());
-    for (step, mut times) in ["plan", "check", "both"].into_iter().zip(times) {
-        times.sort();
-        println!("{step:>5}: median {:.1?}, best {:.1?}", times[ROUNDS / 2], times[0]);
+    for (when, keeps) in [("afresh", false), ("after an edit", true)] {
+        let (mut planner, mut checker) = (Planner::default(), Checker::default());
+        let mut times: [Vec<Duration>; 3] = Default::default();
+        for round in 0..ROUNDS {
+            if !keeps {
+                (planner, checker) = Default::default();
+            }
+            model.apply(Edit::rename(&Entity::Hub(model.hubs[0].clone()), format!("name_{round}")));
+            let start = Instant::now();
+            let plan = planner.plan(black_box(&model));
+            let planned = start.elapsed();
+            let findings = checker.check(&model, &plan);
+            let both = start.elapsed();
+            assert!(findings.iter().all(|it| it.severity != Severity::Error));
+            times
+                .iter_mut()
+                .zip([planned, both - planned, both])
+                .for_each(|(all, time)| all.push(time));
+        }
+        for (step, mut times) in ["plan", "check", "both"].into_iter().zip(times) {
+            times.sort();
+            println!("{step:>5} {when}: median {:.1?}, best {:.1?}", times[ROUNDS / 2], times[0]);
+        }
     }
     Ok(())
 }

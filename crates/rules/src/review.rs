@@ -1,6 +1,5 @@
 //! The model and its plan, indexed so that no rule has to search them.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,7 +8,7 @@ use vaultwright_model::{
 };
 use vaultwright_plan::{self as plan, Feed, Parent, Plan, Stage, StageIx};
 
-use crate::names::clash::{self, Clash};
+use crate::names::clash::Clash;
 
 pub struct Review<'a> {
     pub model: &'a Model,
@@ -22,7 +21,7 @@ pub struct Review<'a> {
     /// By stage.
     fed: Vec<Vec<(Parent, &'a Feed)>>,
     troubled: FxHashSet<Id>,
-    clashes: OnceCell<Vec<Clash<'a>>>,
+    pub clashes: Vec<Clash<'a>>,
 }
 
 impl<'a> Review<'a> {
@@ -36,7 +35,7 @@ impl<'a> Review<'a> {
             satellites: FxHashMap::default(),
             fed: vec![Vec::new(); plan.stages.len()],
             troubled: plan.problems.iter().map(|problem| problem.subject).collect(),
-            clashes: OnceCell::new(),
+            clashes: Vec::new(),
         };
         review.ids.reserve(review.entities.len());
         for entity in model.entities() {
@@ -114,10 +113,6 @@ impl<'a> Review<'a> {
     /// Whether the plan has a problem with it. Advice on such a thing can wait.
     pub fn is_troubled(&self, id: Id) -> bool {
         self.troubled.contains(&id)
-    }
-
-    pub fn clashes(&self) -> &[Clash<'a>] {
-        self.clashes.get_or_init(|| clash::find(self))
     }
 
     pub fn waivers(&self, id: Id) -> Option<&Waivers> {

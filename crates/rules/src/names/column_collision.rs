@@ -47,7 +47,7 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
     if bad_pattern::any(review) {
         return;
     }
-    for clash in review.clashes().iter().filter(|clash| !clash.is_with_system()) {
+    for clash in review.clashes.iter().filter(|clash| !clash.is_with_system()) {
         let other = clash.other.unwrap_or(clash.column);
         let message = message(&clash.table.object.name, &other.name, &clash.column.name);
         let Some(subject) = clash.subject else {

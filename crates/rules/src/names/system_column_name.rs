@@ -22,7 +22,7 @@ satellites: [{name: order, hub: order, from: shop.orders, attributes: [total]}]"
 };
 
 fn check(review: &Review, findings: &mut Vec<Finding>) {
-    for clash in review.clashes().iter().filter(|clash| clash.is_with_system()) {
+    for clash in review.clashes.iter().filter(|clash| clash.is_with_system()) {
         let is_audit = |it: &plan::Column| {
             matches!(it.role, Role::System(Slot::LoadDate | Slot::RecordSource))
         };
