@@ -88,6 +88,7 @@ impl Stage {
             }
         });
         // What is dragged from the palette passes over other elements, so the window listens.
+        let surface = element.clone();
         let is_ours = move |event: &PointerEvent| {
             let target = match self
                 .read(|board| board.cargo().is_some_and(|it| matches!(it, Cargo::New(_))))
@@ -97,8 +98,9 @@ impl Stage {
                 }
                 false => event.target().and_then(|target| target.dyn_into().ok()),
             };
-            target.is_some_and(|target| target.class_list().contains("canvas-stage"))
+            target.as_ref() == Some(&surface)
         };
+        let was_ours = is_ours.clone();
         listen(&window(), "pointermove", move |event: &PointerEvent| {
             let (pointer, before) = (self.pointer_of(event), fingers.get_value());
             if let Some(finger) =
@@ -121,7 +123,7 @@ impl Stage {
             fingers.write_value().retain(|finger| finger.0 != event.pointer_id());
             let is_on_tool =
                 event_target::<Element>(event).matches(".canvas-tool, .canvas-tool *") == Ok(true);
-            if is_ours(event) {
+            if was_ours(event) {
                 self.input(Input::Up(self.pointer_of(event)));
             } else if !is_on_tool && !self.read(Board::is_idle) {
                 self.input(Input::Cancel);

@@ -67,7 +67,7 @@ impl Layers {
     }
 
     /// Returns whether the scene is only stretched, and wants another frame once `is_resting`.
-    pub fn show(&mut self, board: &Board, theme: Theme, is_resting: bool) -> bool {
+    pub fn show(&mut self, board: &Board, theme: Theme, density: f64, is_resting: bool) -> bool {
         if std::mem::replace(&mut self.theme, theme) != theme {
             self.spoil_all();
         }
@@ -76,7 +76,6 @@ impl Layers {
             self.lifted = is;
             self.spoil(was.or(is));
         }
-        let density = gloo::utils::window().device_pixel_ratio();
         let scale = board.camera.zoom * density;
         let stretch = scale / self.scene.scale;
         let covers = || scaled(self.scene.pixels, stretch).encloses(scaled(board.seen(), scale));

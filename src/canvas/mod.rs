@@ -16,6 +16,7 @@ mod sheets;
 mod stage;
 mod tip;
 
+pub use commands::ALIGNMENTS;
 pub use events::drag_columns;
 pub use palette::Emblem;
 

@@ -81,6 +81,9 @@ impl Painter {
         scale: f64,
         theme: Theme,
     ) {
+        if drawing.marks.is_empty() {
+            return;
+        }
         let context = self.context.clone();
         let (corner, size) = (pixels.min, pixels.size());
         context.save();

@@ -10,6 +10,7 @@ use vaultwright_diagram::{
     View, vec2,
 };
 use vaultwright_model::{Finding, Id};
+use wasm_bindgen::prelude::*;
 
 use super::layers::Layers;
 use super::menu::Menu;
@@ -25,7 +26,10 @@ const REST: Duration = Duration::from_millis(120);
 struct Frames {
     layers: Option<Layers>,
     findings: Arc<Vec<Finding>>,
+    /// Made once, as a function for each frame is a fair share of what a frame costs.
+    on_frame: Option<js_sys::Function>,
     is_requested: bool,
+    density: f64,
     resting: Option<TimeoutHandle>,
     /// The stage's corner in the window.
     corner: Vec2,
@@ -292,12 +296,23 @@ impl Stage {
         vec2(x, y) - self.frames.read_value().corner
     }
 
-    /// Takes up the stage's size and place, and paints at once.
+    /// Takes up the stage's size and place, and paints at once. A diagram that was fitted to it is
+    /// fitted again, and any other stays where it is in the window.
     pub fn measure(self) {
         let Some(element) = self.element.try_get_untracked().flatten() else { return };
         let rect = element.get_bounding_client_rect();
-        self.board.write_value().size = vec2(rect.width(), rect.height());
+        let (fitted, shift) = (
+            self.read(|board| board.scene.bounds()).map(|all| Camera::fitting(all, self.room())),
+            self.local(rect.x(), rect.y()),
+        );
+        let mut board = self.board.write_value();
+        let was_fitted = fitted == Some(board.camera);
+        (board.camera, board.size) =
+            (board.camera.panned(shift * -1.0), vec2(rect.width(), rect.height()));
+        drop(board);
         self.frames.update_value(|frames| {
+            frames.wants_fit |= was_fitted;
+            frames.density = window().device_pixel_ratio();
             frames.corner = vec2(rect.x(), rect.y());
             frames.layers.get_or_insert_with(|| Layers::new(&element));
         });
@@ -309,13 +324,16 @@ impl Stage {
     }
 
     fn request_frame(self) {
-        if !std::mem::replace(&mut self.frames.write_value().is_requested, true) {
-            request_animation_frame(move || {
+        let mut frames = self.frames.write_value();
+        if !std::mem::replace(&mut frames.is_requested, true) {
+            let show = move || {
                 if self.frames.try_update_value(|frames| frames.is_requested = false).is_some() {
                     self.drift();
                     self.paint(false);
                 }
-            });
+            };
+            let function = || Closure::<dyn Fn()>::new(show).into_js_value().unchecked_into();
+            let _ = window().request_animation_frame(frames.on_frame.get_or_insert_with(function));
         }
     }
 
@@ -336,10 +354,11 @@ impl Stage {
         }
         let (board, mut frames) = (self.board.read_value(), self.frames.write_value());
         frames.resting.take().inspect(|timer| timer.clear());
+        let density = frames.density;
         if frames
             .layers
             .as_mut()
-            .is_some_and(|layers| layers.show(&board, self.theme(), is_resting))
+            .is_some_and(|layers| layers.show(&board, self.theme(), density, is_resting))
         {
             let sharpen = move || {
                 if !self.board.is_disposed() {

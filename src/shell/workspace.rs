@@ -18,6 +18,12 @@ const TAB_BAR_HEIGHT: i32 = 36;
 pub fn Workspace() -> impl IntoView {
     let editor = Editor::current();
     let (side, inspector) = (remembered("side-width", 220), remembered("inspector-width", 330));
+    let is_bare = RwSignal::new(false);
+    editor.register(
+        Command::new("Panels", "Hide or show the panels", move || is_bare.update(|it| *it ^= true))
+            .keys(&["Mod+\\"]),
+    );
+    Effect::watch(move || editor.dock.track(), move |_, _, _| is_bare.set(false), false);
     editor.register(
         Command::new("Panels", "Go to the next panel", || focus_panel(1))
             .keys(&["F6"])
@@ -32,7 +38,7 @@ pub fn Workspace() -> impl IntoView {
     let side_tabs =
         vec![(SideTab::Outline, "Outline".into_any()), (SideTab::Sources, "Sources".into_any())];
     view! {
-        <main class="workspace">
+        <main class="workspace" class:bare=is_bare>
             <section class="side" aria-label="Browser" style:width=move || pixels(side.get())>
                 <div class="tab-bar">
                     <Tabs

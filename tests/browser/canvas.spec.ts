@@ -55,6 +55,19 @@ test("draws a vault by dragging, each gesture one undo step", async ({ page }) =
   expect(await modelText(page)).toBe(text);
 });
 
+test("the inspector aligns a selection, and the panels give way to the canvas", async ({ page }) => {
+  await openModel(page, SHOP);
+  await page.getByRole("button", { name: "Hide or show the panels" }).click();
+  await expect(page.getByRole("region", { name: "Inspector" })).toBeHidden();
+  await click(page, order);
+  await page.keyboard.down("Shift");
+  await click(page, address);
+  await page.keyboard.up("Shift");
+  await page.keyboard.press("ControlOrMeta+\\");
+  await page.getByRole("button", { name: "Align right edges" }).click();
+  expect(await modelText(page)).toContain("address: [480, 160]");
+});
+
 test("works by keyboard alone", async ({ page }) => {
   await startEmpty(page);
   await stage(page).focus();

@@ -4,13 +4,14 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import process from "node:process";
+import { setTimeout } from "node:timers/promises";
 import { chromium } from "@playwright/test";
 import { build } from "esbuild";
 import sirv from "sirv";
 import { boxInSvg, showSvg } from "./svg.js";
 import { BOX_WIDTH, boxes, flowFile, modelFile } from "./vault.js";
 
-/** @import { Page } from "@playwright/test" */
+/** @import { CDPSession, Page } from "@playwright/test" */
 /** @typedef {{ x: number, y: number }} Point */
 
 const [rounds = 1, ...asked] = process.argv.slice(2).map(Number);
@@ -35,20 +36,51 @@ const results = new Map();
  * @param {string} side
  * @param {string} job
  * @param {number} steps
- * @param {() => Promise<unknown>} work
+ * @param {(tools: CDPSession) => Promise<unknown>} work
  */
 async function time(page, side, job, steps, work) {
+  // Playwright compiles its own script on first use, which is neither side's work.
+  await page.waitForFunction("true");
   const tools = await page.context().newCDPSession(page);
   await tools.send("Performance.enable", { timeDomain: "threadTicks" });
   const spent = async () => (await tools.send("Performance.getMetrics")).metrics.find((it) => it.name === "TaskDuration").value;
   const before = await spent();
-  await work();
+  await work(tools);
   await frame(page);
   const row = results.get(job) ?? {};
   (row[side] ??= []).push(((await spent()) - before) * 1000 / steps);
   results.set(job, row);
   await tools.detach();
 }
+
+/**
+ * Sends one event, and waits until the page has taken it. Playwright's own mouse would also run
+ * scripts in the page at each step of a drag.
+ * @param {CDPSession} tools
+ * @param {string} type
+ * @param {Point} at
+ */
+const mouse = (tools, type, at, more = { button: "left", clickCount: 1 }) => tools.send("Input.dispatchMouseEvent", { type, ...at, ...more });
+
+/** @type {Record<string, { by: number, act: (tools: CDPSession, from: Point) => Promise<void> }>} */
+const gestures = {
+  drag: {
+    by: 5 * STEPS,
+    async act(tools, { x, y }) {
+      const at = (/** @type {number} */ step) => ({ x: x + 5 * step, y: y + 2 * step });
+      await mouse(tools, "mousePressed", at(0));
+      for (let step = 1; step <= STEPS; step++) await mouse(tools, "mouseMoved", at(step), { button: "left" });
+      await mouse(tools, "mouseReleased", at(STEPS));
+    },
+  },
+  pan: {
+    by: -12 * STEPS,
+    async act(tools, from) {
+      for (let step = 0; step < STEPS; step++) await mouse(tools, "mouseWheel", from, { deltaX: 12, deltaY: 0 });
+      await setTimeout(50);
+    },
+  },
+};
 
 /**
  * Drags a box and pans, and fails unless the box then is where that should have put it.
@@ -58,29 +90,42 @@ async function time(page, side, job, steps, work) {
  * @param {() => Promise<Point & { width: number }>} locate
  */
 async function handle(page, side, job, locate) {
-  const move = async (/** @type {string} */ name, /** @type {number} */ by, /** @type {(from: Point) => Promise<void>} */ work) => {
+  for (const [name, { by, act }] of Object.entries(gestures)) {
     const box = await locate();
     const from = { x: box.x + box.width / 2, y: box.y + box.width / 8 };
     await page.mouse.move(from.x, from.y);
     await frame(page);
-    await time(page, side, `${name}, ${job}`, STEPS, () => work(from));
+    await time(page, side, `${name}, ${job}`, STEPS, (tools) => act(tools, from));
     const moved = (await locate()).x - box.x;
     if (Math.abs(moved - by) > Math.abs(by) / 4) throw new Error(`${side}, ${name}, ${job}: moved by ${moved}, not ${by}`);
-  };
-  await move("drag", 5 * STEPS, async ({ x, y }) => {
-    await page.mouse.down();
-    for (let step = 1; step <= STEPS; step++) await page.mouse.move(x + 5 * step, y + 2 * step);
-    await page.mouse.up();
+    // Saving to the browser's storage follows a moment later, and is no part of the next gesture.
+    await setTimeout(600);
+  }
+}
+
+/**
+ * The least that any page pays: it gets the same events, and changes one pixel for each.
+ * @param {Point & { width: number, height: number }} stage
+ * @param {string} job
+ */
+async function floor(stage, job) {
+  const page = await plainPage(stage);
+  await page.evaluate(() => {
+    const main = globalThis.document.querySelector("main");
+    const pixel = main.appendChild(Object.assign(globalThis.document.createElement("canvas"), { width: 1, height: 1 })).getContext("2d");
+    main.onwheel = main.onpointermove = (event) => {
+      event.preventDefault();
+      pixel.fillRect(0, 0, 1, 1);
+    };
   });
-  await move("pan", -12 * STEPS, async () => {
-    for (let step = 0; step < STEPS; step++) await page.mouse.wheel(12, 0);
-    await page.waitForTimeout(50);
-  });
+  const from = { x: stage.x + 250, y: stage.y + 120 };
+  for (const [name, { act }] of Object.entries(gestures)) await time(page, "one pixel", `${name}, ${job}`, STEPS, (tools) => act(tools, from));
+  await page.close();
 }
 
 /** @param {string} file */
 async function ourPage(file) {
-  const page = await browser.newPage({ viewport });
+  const page = await browser.newPage({ viewport, bypassCSP: true, serviceWorkers: "block" });
   await page.goto(`http://127.0.0.1:${server.address().port}/`);
   await page.getByRole("button", { name: /^Start an empty model/ }).click();
   await page.locator(".canvas-stage canvas").first().waitFor();
@@ -113,7 +158,7 @@ const bundle = await build({
  * @param {Point & { width: number, height: number }} stage
  */
 async function plainPage({ x, y, width, height }) {
-  const page = await browser.newPage({ viewport });
+  const page = await browser.newPage({ viewport, bypassCSP: true, serviceWorkers: "block" });
   await page.setContent(`<main style="position:absolute;overflow:hidden;left:${x}px;top:${y}px;width:${width}px;height:${height}px"></main>`);
   return page;
 }
@@ -160,6 +205,7 @@ async function compare(size) {
     });
     await handle(peer, "React Flow", job, () => peer.locator(`[data-id="${hub.name}"]`).boundingBox());
     await peer.close();
+    await floor(stage, job);
 
     if (svg) {
       const live = await plainPage(stage);
@@ -189,8 +235,8 @@ try {
 }
 
 const median = (/** @type {number[] | undefined} */ all) => all?.toSorted((one, other) => one - other)[all.length >> 1];
-console.log("| job | Vaultwright, ms | React Flow, ms | ratio | live SVG, ms |\n|---|--:|--:|--:|--:|");
+console.log("| job | Vaultwright, ms | React Flow, ms | ratio | one pixel, ms | live SVG, ms |\n|---|--:|--:|--:|--:|--:|");
 for (const job of [...results.keys()].sort(new Intl.Collator("en", { numeric: true }).compare)) {
-  const [ours, theirs, svg] = ["Vaultwright", "React Flow", "SVG"].map((side) => median(results.get(job)[side]));
-  console.log(`| ${job} | ${ours.toFixed(1)} | ${theirs?.toFixed(1) ?? ""} | ${theirs ? (theirs / ours).toFixed(1) : ""} | ${svg?.toFixed(1) ?? ""} |`);
+  const [ours, theirs, least, svg] = ["Vaultwright", "React Flow", "one pixel", "SVG"].map((side) => median(results.get(job)[side]));
+  console.log(`| ${job} | ${ours.toFixed(1)} | ${theirs?.toFixed(1) ?? ""} | ${theirs ? (theirs / ours).toFixed(1) : ""} | ${least?.toFixed(1) ?? ""} | ${svg?.toFixed(1) ?? ""} |`);
 }

@@ -6,7 +6,7 @@ use crate::gesture::{Carried, Gesture, Moving};
 use crate::hit::{HANDLE_RADIUS, Hit};
 use crate::notation::Corners;
 use crate::route::{Lane, direct, port, route};
-use crate::{Board, Card, Cargo, Node, OVERHANG, Rect, Scene, Tie, icon, text, vec2};
+use crate::{Board, Card, Cargo, Connection, Node, OVERHANG, Rect, Scene, Tie, icon, text, vec2};
 
 /// The dots of the background are at least this far apart on the screen.
 const DOT_SPACING: f64 = 28.0;
@@ -47,9 +47,9 @@ impl Board {
             drawing.moving(&self.scene, moving, seen);
             return drawing;
         }
-        for edge in
-            self.scene.edges.iter().filter(|it| Some(&it.connection) == self.chosen_edge.as_ref())
-        {
+        let drawn =
+            |chosen: &Connection| self.scene.edges.iter().find(|edge| edge.connection == *chosen);
+        if let Some(edge) = self.chosen_edge.as_ref().and_then(drawn) {
             drawing.edge(&edge.connection.tie, &edge.path, Some(Ink::Accent));
             drawing.role(&edge.connection.tie, &edge.path, edge.lane);
             drawing.add(Mark::Line(
