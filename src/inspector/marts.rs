@@ -313,7 +313,8 @@ fn star(id: Id) -> AnyView {
         );
     };
     // The drawing escapes its own text.
-    let picture = view! { <div class="star" role="img" aria-label="The star" inner_html=move || picture.get().unwrap_or_default() /> };
+    let picture =
+        view! { <div class="star"  inner_html=move || picture.get().unwrap_or_default() /> };
     section(
         "Star",
         "",

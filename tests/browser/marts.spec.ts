@@ -17,7 +17,7 @@ test("draws a star and a bridge, and rehearses them", async ({ page }) => {
   await inspector(page).getByLabel("Made as").selectOption({ label: "A table that each load keeps up" });
   await addMart(page, ["link", "purchase"], "Fact", "sale");
   await inspector(page).getByLabel("Add a satellite").selectOption("order_details");
-  await expect(inspector(page).getByRole("img", { name: "The star" })).toContainText("buyer");
+  await expect(inspector(page).locator(".star")).toContainText("buyer");
   const star = await downloaded(page, () => inspector(page).getByRole("button", { name: "Download it with its columns" }).click());
   expect(String(star)).toContain("dk_customer");
   expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);

@@ -70,7 +70,10 @@ impl Node {
 
 pub(crate) fn table_card(entity: &Entity, table: &Table) -> Card {
     let columns = table.columns.iter().map(|column| {
-        let is_key = matches!(column.role, Role::Key | Role::End(_));
+        let is_key = matches!(
+            column.role,
+            Role::Key | Role::End(_) | Role::System(vaultwright_model::Slot::DimensionKey)
+        );
         Row::column(&column.name, column.column_type.to_string().into(), is_key)
     });
     Card::physical(entity, &table.object.name, columns.collect())
