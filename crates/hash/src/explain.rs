@@ -153,7 +153,8 @@ impl<'a> Search<'a> {
     }
 
     fn method(&self, rules: &Rules) -> Method {
-        let scheme = Scheme { rules: rules.clone(), algorithm: self.algorithm };
+        let scheme =
+            Scheme { rules: rules.clone(), algorithm: self.algorithm, ..self.hasher.scheme };
         let mut method = self.hasher.method(self.subject, &scheme);
         match (&self.order, &mut method.members[..]) {
             (None, _) => {}

@@ -1,12 +1,12 @@
 //! The reader of recipes that computes bytes.
 
-use vaultwright_model::recipe::{Case, Encoding};
+use vaultwright_model::recipe::Encoding;
 use vaultwright_plan::Part;
 use vaultwright_rows::{Batch, Row};
 
 use crate::digest::{Digest, digest};
 use crate::step::apply_all;
-use crate::{Member, Method, Step, Value};
+use crate::{Member, Method, Step, Value, code_page};
 
 /// Writes a method's input for row after row.
 pub struct Writer<'m> {
@@ -29,7 +29,7 @@ impl Shortcut {
         for step in steps {
             match step {
                 Step::Trim => shortcut.trim = true,
-                Step::Case(Case::UpperAscii) => shortcut.upper = true,
+                Step::UpperAscii => shortcut.upper = true,
                 Step::EmptyToNull | Step::EmptyTo(_) => {}
                 Step::Replace(from, _) => {
                     escaped.push(from.bytes().next().filter(u8::is_ascii_punctuation)?);
@@ -79,6 +79,9 @@ impl<'m> Writer<'m> {
         } else if self.method.encoding == Encoding::Utf16 {
             let text = out.split_off(start);
             out.extend(String::from_utf8_lossy(&text).encode_utf16().flat_map(u16::to_le_bytes));
+        } else if self.method.encoding == Encoding::CodePage {
+            let text = out.split_off(start);
+            out.extend(code_page::bytes(&String::from_utf8_lossy(&text)));
         }
         is_hashed
     }

@@ -56,7 +56,8 @@ macro_rules! knob {
     };
     ($title:literal, $field:ident, blanks) => {
         knob!($title, $field, "kept" => Blanks::Keep, "trimmed" => Blanks::Trim,
-            "trimmed at the end" => Blanks::TrimEnd, "padded to the type's length" => Blanks::Pad)
+            "trimmed at the end" => Blanks::TrimEnd, "padded to the type's length" => Blanks::Pad,
+            "trimmed, with all white space" => Blanks::TrimWhiteSpace)
     };
     ($title:literal, $field:ident, case) => {
         knob!($title, $field, "kept" => Case::Keep, "upper, a to z only" => Case::UpperAscii,
@@ -81,7 +82,8 @@ pub static KNOBS: [Knob; 22] = [
         "31.01.2024" => Dates::Dotted, "31/01/2024" => Dates::DayFirst, "01/31/2024" => Dates::MonthFirst),
     knob!("Times", times, "13:05:00.500000" => Times::Microseconds, "13:05:00.500" => Times::Milliseconds,
         "13:05:00" => Times::Seconds, "13:05:00.5000000" => Times::SevenDigits,
-        "13:05:00.5, as PostgreSQL" => Times::Postgres),
+        "13:05:00.5, as PostgreSQL" => Times::Postgres, "as Snowflake" => Times::Snowflake,
+        "as BigQuery" => Times::Bigquery, "as Databricks" => Times::Databricks),
     knob!("Between date and time", t_in_timestamps, "a space" => false, "T" => true),
     knob!("Before binary", binary_prefix, text: "", "\\x", "0x"),
     knob!("Spaces in keys", key_blanks, blanks),
@@ -96,7 +98,8 @@ pub static KNOBS: [Knob; 22] = [
     knob!("Escaping", escaping, "none" => Escaping::None, "~0, ~1 and ~2" => Escaping::Tilde,
         "backslashes" => Escaping::Backslash, "as datavault4dbt" => Escaping::Datavault4dbt),
     knob!("Last NULLs of a hashdiff", drop_trailing_nulls, "kept" => false, "dropped" => true),
-    knob!("Encoding", encoding, "UTF-8" => Encoding::Utf8, "UTF-16" => Encoding::Utf16),
+    knob!("Encoding", encoding, "UTF-8" => Encoding::Utf8, "UTF-16" => Encoding::Utf16,
+        "SQL Server's code page" => Encoding::CodePage),
     knob!("Key of NULL markers", markers_make_zero_key, "is hashed" => false, "is the zero key" => true),
     knob!("Hashdiff of NULLs", nulls_make_zero_hashdiff, "is hashed" => false, "is all zeros" => true),
 ];

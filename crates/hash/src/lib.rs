@@ -3,6 +3,7 @@
 //! A [`Scheme`] turns a recipe into a [`Method`] for each digest: its values and their [`Step`]s.
 //! This crate runs methods on rows; `crates/sql` writes the same methods as SQL.
 
+mod code_page;
 mod derive;
 mod digest;
 mod explain;

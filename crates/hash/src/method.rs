@@ -17,6 +17,8 @@ pub const SET_DELIMITER: &str = "||";
 pub struct Scheme {
     pub rules: Rules,
     pub algorithm: Algorithm,
+    /// For the rules that follow the platform.
+    pub target: Target,
 }
 
 /// How one digest is made from a row.
@@ -62,7 +64,7 @@ struct Treatment {
 
 impl Scheme {
     pub fn of(settings: &Settings, target: Target) -> Self {
-        Self { rules: settings.recipe.rules(target), algorithm: settings.algorithm }
+        Self { rules: settings.recipe.rules(target), algorithm: settings.algorithm, target }
     }
 
     pub fn key(&self, shape: &Shape) -> Method {
@@ -136,7 +138,11 @@ impl Scheme {
         let Rules { delimiter, null_marker, .. } = &self.rules;
         let mut finish = Vec::new();
         if self.rules.escaping == Escaping::Datavault4dbt {
-            finish.extend(["\n", "\t", "\x0B", "\r"].map(|mark| replace_first(mark, "")));
+            // To Java, the package's `\v` means every kind of line break.
+            let breaks =
+                if self.target == Target::Databricks { "\x0C\u{85}\u{2028}\u{2029}" } else { "" };
+            let marks = "\n\t\x0B\r".chars().chain(breaks.chars());
+            finish.extend(marks.map(|mark| self.package_replace(&mark.to_string(), "")));
         }
         let null_part = [&**delimiter, null_marker].concat();
         if drop_nulls && !null_part.is_empty() {
@@ -166,13 +172,22 @@ impl Scheme {
             || matches!(data_type, Date | Time)
             || (steps.is_empty() && matches!(data_type, Boolean | Timestamp | TimestampTz)));
         let can_be_empty = is_free_text || data_type == Binary;
+        steps.extend(
+            (is_free_text && self.rules.encoding == Encoding::CodePage).then_some(Step::Narrow),
+        );
         steps.extend(match (how.blanks, data_type) {
             (Blanks::Trim, _) if is_free_text => Some(Step::Trim),
             (Blanks::TrimEnd, _) if is_free_text => Some(Step::TrimEnd),
+            (Blanks::TrimWhiteSpace, _) if is_free_text => Some(Step::TrimWhiteSpace),
             (Blanks::Pad, Text(Some(length))) => Some(Step::Pad(length)),
             _ => None,
         });
-        steps.extend((has_letters && how.case != Case::Keep).then_some(Step::Case(how.case)));
+        steps.extend(match how.case {
+            Case::UpperAscii if has_letters => Some(Step::UpperAscii),
+            Case::Upper if has_letters => Some(Step::Upper(self.target)),
+            Case::Lower if has_letters => Some(Step::Lower(self.target)),
+            _ => None,
+        });
         steps.extend((can_be_empty && how.empty_is_null).then_some(Step::EmptyToNull));
         let Rules { delimiter, null_marker, .. } = &self.rules;
         let replace = |from: &str, to: &str| {
@@ -202,8 +217,10 @@ impl Scheme {
                     if is_upper { word.to_uppercase() } else { word }
                 };
                 if can_be_empty {
-                    steps
-                        .extend([replace_first("\\", "\\\\"), replace_first("\"", &word("quote"))]);
+                    steps.extend([
+                        self.package_replace("\\", "\\\\"),
+                        self.package_replace("\"", &word("quote")),
+                    ]);
                 }
                 for (mark, name) in [(null_marker, "null"), (delimiter, "concat")] {
                     steps.extend(replace(mark, &word(name)).filter(|_| may_hold(mark)));
@@ -212,6 +229,14 @@ impl Scheme {
             }
         }
         Value { name, source, data_type, steps }
+    }
+
+    /// Where datavault4dbt uses a regular expression, which PostgreSQL matches only once.
+    fn package_replace(&self, from: &str, to: &str) -> Step {
+        match self.target {
+            Target::Postgres | Target::Duckdb => Step::ReplaceFirst(from.into(), to.into()),
+            _ => Step::Replace(from.into(), to.into()),
+        }
     }
 
     /// From a value's portable text to the recipe's.
@@ -252,8 +277,9 @@ impl Scheme {
             pieces.extend(has_date.then_some(Literal(if t_in_timestamps { "T" } else { " " })));
             let length = match times {
                 Times::Seconds => 8,
-                Times::Milliseconds => 12,
-                Times::Microseconds | Times::SevenDigits | Times::Postgres => 15,
+                Times::Snowflake if !has_date => 8,
+                Times::Milliseconds | Times::Snowflake => 12,
+                _ => 15,
             };
             pieces.push(Slice(if has_date { 12 } else { 1 }, length));
         }
@@ -263,18 +289,19 @@ impl Scheme {
         let append = |ending: &str| Step::Surround(Name::default(), ending.into());
         match times {
             Times::SevenDigits if has_time => steps.push(append("0")),
-            Times::Postgres if has_time => {
-                steps.push(Step::ShortenFraction);
+            Times::Databricks if has_time => steps.push(Step::ShortenFraction("0")),
+            Times::Postgres | Times::Bigquery if has_time => {
+                steps.push(Step::ShortenFraction(if times == Times::Postgres {
+                    "0"
+                } else {
+                    "000"
+                }));
                 steps.extend((data_type == DataType::TimestampTz).then(|| append("+00")));
             }
             _ => {}
         }
         steps
     }
-}
-
-fn replace_first(from: &str, to: &str) -> Step {
-    Step::ReplaceFirst(from.into(), to.into())
 }
 
 impl Method {

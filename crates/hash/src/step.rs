@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use vaultwright_model::Name;
-use vaultwright_model::recipe::Case;
+use vaultwright_model::{Name, Target};
+
+use crate::code_page;
 
 /// NULL stays NULL through every step.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,14 +15,20 @@ pub enum Step {
     Scale(u8),
     /// What `1` and `0` become.
     Truth(&'static str, &'static str),
-    /// Removes the zeros that end a fraction, then a point that is left last.
-    ShortenFraction,
+    /// Removes the zeros that end a fraction, so many at a time, then a point that is left last.
+    ShortenFraction(&'static str),
+    /// Leaves only what the database's code page holds.
+    Narrow,
     Surround(Name, Name),
     Trim,
     TrimEnd,
+    TrimWhiteSpace,
     /// Adds spaces up to that many characters.
     Pad(u32),
-    Case(Case),
+    UpperAscii,
+    /// Of all letters, as that platform does it.
+    Upper(Target),
+    Lower(Target),
     EmptyToNull,
     EmptyTo(Name),
     Replace(Name, Name),
@@ -53,21 +60,28 @@ impl Step {
                 format!("{whole}.{fraction:0<scale$.scale$}").into()
             }
             Self::Truth(yes, no) => Cow::Borrowed(if text == "1" { yes } else { no }),
-            Self::ShortenFraction => cut(text, |it| it.trim_end_matches('0').trim_end_matches('.')),
+            Self::ShortenFraction(zeros) => {
+                cut(text, |it| it.trim_end_matches(zeros).trim_end_matches('.'))
+            }
+            Self::Narrow => code_page::narrowed(&text).collect(),
             Self::Surround(before, after) => [before, &*text, after].concat().into(),
             Self::Trim => cut(text, |it| it.trim_matches(' ')),
             Self::TrimEnd => cut(text, |it| it.trim_end_matches(' ')),
+            Self::TrimWhiteSpace => cut(text, str::trim),
             Self::Pad(length) => {
                 let missing = (*length as usize).saturating_sub(text.chars().count());
                 (text.into_owned() + &" ".repeat(missing)).into()
             }
-            Self::Case(Case::Keep) => text,
-            Self::Case(Case::UpperAscii) => text.to_ascii_uppercase().into(),
-            Self::Case(Case::Upper) if text.is_ascii() => text.to_ascii_uppercase().into(),
-            Self::Case(Case::Upper) => text.chars().map(upper).collect(),
-            Self::Case(Case::Lower) => {
-                text.chars().filter_map(|it| it.to_lowercase().next()).collect()
+            Self::UpperAscii => text.to_ascii_uppercase().into(),
+            Self::Upper(_) if text.is_ascii() => text.to_ascii_uppercase().into(),
+            Self::Upper(target) if maps_case_in_full(*target) => text.to_uppercase().into(),
+            // Windows gives these no capital.
+            Self::Upper(Target::SqlServer) => {
+                text.chars().map(|it| if "µıſ".contains(it) { it } else { upper(it) }).collect()
             }
+            Self::Upper(_) => text.chars().map(upper).collect(),
+            Self::Lower(target) if maps_case_in_full(*target) => text.to_lowercase().into(),
+            Self::Lower(_) => text.chars().filter_map(|it| it.to_lowercase().next()).collect(),
             Self::EmptyToNull if text.is_empty() => return None,
             Self::EmptyTo(marker) if text.is_empty() => marker.to_string().into(),
             Self::Replace(from, to) if text.contains(&**from) => text.replace(&**from, to).into(),
@@ -81,17 +95,22 @@ impl Step {
         })
     }
 
+    pub fn changes_case(&self) -> bool {
+        matches!(self, Self::UpperAscii | Self::Upper(_) | Self::Lower(_))
+    }
+
     /// What a person would call it.
     pub fn title(&self) -> &'static str {
         match self {
-            Self::Rearrange(_) | Self::Scale(_) | Self::Truth(..) | Self::ShortenFraction => {
+            Self::Rearrange(_) | Self::Scale(_) | Self::Truth(..) | Self::ShortenFraction(_) => {
                 "Spelled"
             }
             Self::Surround(..) => "Marked",
-            Self::Trim | Self::TrimEnd => "Trimmed",
+            Self::Narrow => "In the code page",
+            Self::Trim | Self::TrimEnd | Self::TrimWhiteSpace => "Trimmed",
             Self::Pad(_) => "Padded",
-            Self::Case(Case::Lower) => "Lower case",
-            Self::Case(_) => "Upper case",
+            Self::Lower(_) => "Lower case",
+            Self::UpperAscii | Self::Upper(_) => "Upper case",
             Self::EmptyToNull => "Empty is NULL",
             Self::EmptyTo(_) | Self::Replace(..) | Self::ReplaceFirst(..) => "Escaped",
             Self::StripRepeats(_) => "Last NULLs dropped",
@@ -108,6 +127,11 @@ fn cut<'a>(text: Cow<'a, str>, part: impl Fn(&str) -> &str) -> Cow<'a, str> {
         Cow::Borrowed(text) => part(text).into(),
         Cow::Owned(text) => part(&text).to_owned().into(),
     }
+}
+
+/// Whether one letter can become several there, as `ß` becomes `SS`.
+fn maps_case_in_full(target: Target) -> bool {
+    matches!(target, Target::Snowflake | Target::BigQuery | Target::Databricks)
 }
 
 /// One character for one, as the C library maps them: `ß` stays, where Rust would write `SS`.

@@ -6,7 +6,7 @@ use vaultwright_editing::change_entity;
 use vaultwright_hash::lab::{Observation, Sample, hasher_for};
 use vaultwright_hash::{Explanation, KNOBS, digest};
 use vaultwright_model::recipe::Rules;
-use vaultwright_model::{Algorithm, Model, Recipe, Settings, file};
+use vaultwright_model::{Algorithm, Model, Recipe, Settings, Target, file};
 use vaultwright_rows::{Options, Sheet, Spelling};
 
 const SOURCES: &str = r#"
@@ -90,6 +90,38 @@ fn each_recipe_hashes_its_own_text() {
         digests(&automate_dv, " ,,,,"),
         [&"0".repeat(32), "3C92E664B39D90428DBC94975B5DDA58"]
     );
+}
+
+#[test]
+fn a_package_hashes_what_its_platform_makes_of_a_value() {
+    use {Recipe::*, Target::*};
+    let (plain, awkward) =
+        ("k,\tßł😀\\\\,\"\",10.50,2024-01-31 13:05:00.5", "k,a\\\\\t\t\u{2028}b,\"\",,");
+    let cases: [(_, _, _, &[u8]); 9] = [
+        (Postgres, AutomateDv, plain, "^^||2024-01-31 13:05:00.5||\tßŁ😀\\\\||10.50".as_bytes()),
+        (SqlServer, AutomateDv, plain, b"^^||2024-01-31 13:05:00.5000000||\t\xDFL??\\\\||10.50"),
+        (
+            Snowflake,
+            AutomateDv,
+            plain,
+            "^^||2024-01-31 13:05:00.500||\tSSŁ😀\\\\||10.50".as_bytes(),
+        ),
+        (BigQuery, AutomateDv, plain, "^^||2024-01-31 13:05:00.500||SSŁ😀\\\\||10.5".as_bytes()),
+        (Databricks, AutomateDv, plain, "^^||2024-01-31 13:05:00.5||\tSSŁ😀\\\\||10.50".as_bytes()),
+        (Postgres, Datavault4dbt, awkward, "\"A\\\\\\\t\u{2028}B\"||\"\"||^^||^^".as_bytes()),
+        (SqlServer, Datavault4dbt, awkward, br#""A\\\\?B"||^^||^^||^^"#),
+        (Snowflake, Datavault4dbt, awkward, "\"A\\\\\\\\\u{2028}B\"||\"\"||^^||^^".as_bytes()),
+        (Databricks, Datavault4dbt, awkward, br#""A\\\\B"||""||^^||^^"#),
+    ];
+    for (target, recipe, row, input) in cases {
+        let mut model = under(&model(&SATELLITE.replace("n]", "n, at]")), recipe, Algorithm::Md5);
+        Arc::make_mut(&mut model.settings).target = target;
+        assert_eq!(
+            digests(&model, row)[1],
+            digest(Algorithm::Md5, input).to_string(),
+            "{target:?}"
+        );
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use vaultwright_model::Target;
 
 pub struct Limits {
     pub title: &'static str,
-    /// A longer name is cut to this many bytes.
+    /// PostgreSQL cuts a longer name to this many bytes. The others refuse more characters.
     pub name_bytes: usize,
     pub ignores_case: bool,
     pub columns: usize,
@@ -48,6 +48,17 @@ impl Limits {
                 name_bytes: 128,
                 columns: 1024,
                 own_schemas: &["sys", "information_schema"],
+                ..usual
+            },
+            Target::Snowflake => Self {
+                own_columns: &[
+                    "current_date",
+                    "current_time",
+                    "current_timestamp",
+                    "current_user",
+                    "localtime",
+                    "localtimestamp",
+                ],
                 ..usual
             },
             Target::BigQuery => Self { name_bytes: 300, columns: 10_000, ..usual },

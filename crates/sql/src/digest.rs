@@ -4,7 +4,7 @@ mod self_test;
 mod steps;
 
 use vaultwright_hash::{Field, Method, SET_DELIMITER, Scheme, Shape};
-use vaultwright_model::recipe::{Escaping, Rules};
+use vaultwright_model::recipe::{Encoding, Escaping, Rules};
 use vaultwright_model::{DataType, DigestForm, KeyMode, Name, Settings, Target};
 use vaultwright_plan::{Origin, Part, Plan, StageIx};
 
@@ -93,7 +93,7 @@ impl Digests<'_> {
     /// the recipe reads it, so that the stored part gives the same key again.
     pub fn stored_text(&self, part: &KeyValue) -> String {
         let (mut scheme, mut columns) = (self.key_scheme(), Vec::new());
-        scheme.rules.escaping = Escaping::None;
+        (scheme.rules.escaping, scheme.rules.encoding) = (Escaping::None, Encoding::Utf8);
         let value = scheme.key_part(part.field(&mut columns), true);
         self.reader(&scheme, &columns).value(&value)
     }
@@ -140,7 +140,7 @@ impl Digests<'_> {
     }
 
     fn portable(&self) -> Scheme {
-        Scheme { rules: Rules::PORTABLE, algorithm: self.settings.algorithm }
+        Scheme { rules: Rules::PORTABLE, algorithm: self.settings.algorithm, target: self.target }
     }
 
     /// Sequence keys are looked up by a text that must tell all keys apart.

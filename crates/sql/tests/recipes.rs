@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use vaultwright_hash::lab::{Sample, hasher_for};
-use vaultwright_hash::{Gap, KNOBS};
+use vaultwright_hash::{Gap, KNOBS, Output};
 use vaultwright_model::recipe::Rules;
 use vaultwright_model::{Algorithm, DigestForm, Model, Recipe, Settings, Target, file};
 use vaultwright_rows::{Options, Sheet, Spelling, write};
 use vaultwright_sql::{digest_query, generate};
-use vaultwright_testbed::Database;
+use vaultwright_testbed::{Database, EMULATED, engines, generated};
 
 const MODEL: &str = r#"
 format: 1
@@ -106,19 +106,21 @@ fn model(target: Target, recipe: Recipe, random: &mut Rng) -> Model {
     Model { settings: Arc::new(settings), ..file::read(MODEL).unwrap() }
 }
 
-fn random_recipe(random: &mut Rng) -> Recipe {
+fn random_rules(random: &mut Rng) -> Rules {
     let mut rules = Rules::PORTABLE;
     for knob in &KNOBS {
         if random.u8(..3) > 0 {
             (knob.choices[random.usize(..knob.choices.len())].set)(&mut rules);
         }
     }
-    Recipe::Custom(rules)
+    rules
 }
 
-fn recipes(random: &mut Rng, count: usize) -> Vec<Recipe> {
+fn recipes(target: Target, random: &mut Rng, count: usize) -> Vec<Recipe> {
     let named = Recipe::NAMED.map(|(_, recipe)| recipe);
-    named.into_iter().chain((0..count).map(|_| random_recipe(random))).collect()
+    let possible =
+        std::iter::repeat_with(|| random_rules(random)).filter(|it| it.beyond(target).is_none());
+    named.into_iter().chain(possible.take(count).map(Recipe::Custom)).collect()
 }
 
 fn previewed(model: &Model, rows: &[Row]) -> Sample {
@@ -141,7 +143,7 @@ fn previewed(model: &Model, rows: &[Row]) -> Sample {
 
 fn script(sample: &Sample, name: &str) -> String {
     let scripts = generate(&sample.hasher.plan, sample.hasher.plan.settings.target);
-    scripts.into_iter().find(|script| script.name == name).unwrap().text
+    generated(&scripts.into_iter().find(|script| script.name == name).unwrap().text)
 }
 
 fn staged(target: Target, sample: &Sample, rows: &[Row]) -> Database {
@@ -160,9 +162,23 @@ fn staged(target: Target, sample: &Sample, rows: &[Row]) -> Database {
     database
 }
 
+/// The first column of each query's rows, after the query's number.
+fn digests(database: &Database, queries: impl Iterator<Item = String>) -> Vec<Row> {
+    if EMULATED.is_some() {
+        let rows = |(at, query): (usize, String)| {
+            let rows = database.query(&generated(&(query + ";")));
+            rows.into_iter().map(move |row| vec![Some(at.to_string()), row[0].clone()])
+        };
+        return queries.enumerate().flat_map(rows).collect();
+    }
+    // At once, since a client takes long to start.
+    let numbered = |(at, query)| format!("SELECT {at} AS output, q.digest FROM ({query}) q");
+    database.query(&queries.enumerate().map(numbered).collect::<Vec<_>>().join("\nUNION ALL "))
+}
+
 #[test]
 fn bytes_and_sql_agree_under_random_recipes() {
-    for target in [Target::Postgres, Target::Duckdb] {
+    for target in engines() {
         let mut random = Rng::with_seed(7);
         let rows = random_rows(&mut random);
         let first = previewed(&model(target, Recipe::Portable, &mut random), &rows);
@@ -170,14 +186,13 @@ fn bytes_and_sql_agree_under_random_recipes() {
         if target == Target::Postgres {
             database.run("CREATE EXTENSION pgcrypto;").unwrap();
         }
-        for recipe in recipes(&mut random, 30) {
+        for recipe in recipes(target, &mut random, if EMULATED.is_some() { 6 } else { 30 }) {
             let sample = previewed(&model(target, recipe.clone(), &mut random), &rows);
             let (hasher, lines) = (&sample.hasher, sample.lines(0..rows.len()));
-            let selects = hasher.outputs.iter().enumerate().map(|(at, output)| {
-                let query = digest_query(&hasher.plan, hasher.stage, "digest", &output.method);
-                format!("SELECT {at} AS output, q.digest FROM ({}) q", query.unwrap())
-            });
-            let mut found = database.query(&selects.collect::<Vec<_>>().join("\nUNION ALL "));
+            let query = |it: &Output| {
+                digest_query(&hasher.plan, hasher.stage, "digest", &it.method).unwrap()
+            };
+            let mut found = digests(&database, hasher.outputs.iter().map(query));
             let mut unconverted = 0;
             for (at, output) in hasher.outputs.iter().enumerate() {
                 for line in &lines {
@@ -204,7 +219,7 @@ fn bytes_and_sql_agree_under_random_recipes() {
 
 #[test]
 fn loads_are_sound_and_repeatable_under_any_recipe() {
-    for target in [Target::Postgres, Target::Duckdb] {
+    for target in engines() {
         let mut random = Rng::with_seed(11);
         let mut rows = random_rows(&mut random);
         // datavault4dbt drops the first of these from a whole input, so a link's key would not
@@ -212,7 +227,7 @@ fn loads_are_sound_and_repeatable_under_any_recipe() {
         for value in rows.iter_mut().flatten().flatten() {
             value.retain(|letter| !letter.is_control());
         }
-        for recipe in recipes(&mut random, 3) {
+        for recipe in recipes(target, &mut random, 3) {
             let sample = previewed(&model(target, recipe.clone(), &mut random), &rows);
             let database = staged(target, &sample, &rows);
             database.run(&script(&sample, "create.sql")).unwrap();

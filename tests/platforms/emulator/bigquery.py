@@ -7,10 +7,14 @@ from functools import cache
 from typing import Any
 
 import pyarrow as pa
+import sqlglot
+import wasmtime
 from zetasql import types
+from zetasql.core import wasm_client
 from zetasql.core.exceptions import ServerError
 from zetasql.core.local_service import ZetaSqlLocalService
 
+from . import subqueries
 from .engine import BACKSLASHED, Engine, Tables
 from .store import TIME_ZONE
 from .text import ScriptError, Text
@@ -96,6 +100,18 @@ def read_cell(cell: Any, kind: str) -> object:
     return value
 
 
+@cache
+def review(query: str) -> None:
+    subqueries.refuse(subqueries.of_bigquery(sqlglot.parse_one(query, read="bigquery")))
+
+
+def cached_compiler() -> wasmtime.Config:
+    """Compiling ZetaSQL takes half a minute."""
+    config = wasmtime.Config()
+    config.cache = True
+    return config
+
+
 class BigQuery(Engine):
     quoted = rf"{BACKSLASHED}|`(?:[^`\\]|\\.)*`"
     types = {
@@ -109,6 +125,7 @@ class BigQuery(Engine):
 
     def __init__(self) -> None:
         super().__init__()
+        wasm_client.Config = cached_compiler
         self.service = ZetaSqlLocalService.get_instance()
         self.language = types.LanguageOptions.maximum_features()
         self.language.product_mode = types.ProductMode.PRODUCT_EXTERNAL
@@ -155,6 +172,7 @@ class BigQuery(Engine):
         self.call("Analyze", request, types.AnalyzeResponse)
 
     def evaluate(self, query: str, tables: Tables) -> pa.Table:
+        review(query)
         request = self.request(types.EvaluateQueryRequest, tables)
         request.sql = self.uncollated(query)
         for name, rows in tables.items():

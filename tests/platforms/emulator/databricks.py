@@ -2,14 +2,17 @@
 
 import os
 import tempfile
+import warnings
+from collections.abc import Callable
 from functools import cache
 
 import pyarrow as pa
+import sqlglot
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from . import flow
+from . import flow, subqueries
 from .engine import BACKSLASHED, Engine, Tables
 from .store import TIME_ZONE
 from .text import ScriptError, Text
@@ -33,12 +36,19 @@ SETTINGS = {
 }
 
 
+@cache
+def review(statement: str) -> None:
+    if statement.startswith(("UPDATE", "DELETE")):
+        subqueries.refuse(subqueries.of_delta(sqlglot.parse_one(statement, read="databricks")))
+
+
 class Databricks(Engine):
     quoted = rf"{BACKSLASHED}|`(?:[^`]|``)*`"
     types = {"TIMESTAMP_NTZ": "TIMESTAMP", "TIMESTAMP": "TIMESTAMPTZ"}
 
     def __init__(self) -> None:
         super().__init__()
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
         os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
         self.folder = tempfile.TemporaryDirectory()
         builder = SparkSession.Builder().master("local[1]")
@@ -56,6 +66,9 @@ class Databricks(Engine):
             signal = r"RESIGNAL|SIGNAL SQLSTATE '_*' SET MESSAGE_TEXT ="
             whole = script.part(start, parser.at - 1)
             self.parsed(whole.replace(signal, lambda _: "SELECT 'signal'"))
+
+    def analyse(self, bind: Callable[[], tuple[str, Tables]]) -> None:
+        review(bind()[0])
 
     def evaluate(self, query: str, tables: Tables) -> pa.Table:
         for name, rows in self.unseen(tables).items():

@@ -1,11 +1,14 @@
 """fakesnow evaluates each query. It has no Snowflake Scripting, and DuckDB does its computing."""
 
 import warnings
+from functools import cache
 
 import pyarrow as pa
+import sqlglot
 from fakesnow.instance import FakeSnow
 from snowflake.connector.errors import Error
 
+from . import subqueries
 from .engine import BACKSLASHED, Engine, Tables, with_a_whole_digit
 from .store import TIME_ZONE
 from .text import ScriptError, Text
@@ -14,7 +17,8 @@ from .text import ScriptError, Text
 FUNCTIONS = """
 create macro as_moment(x) as
   coalesce(try_cast(x::varchar as timestamp), try_cast('2000-01-01 ' || x::varchar as timestamp));
-create macro s_trim(x) as trim(x, ' ');
+create macro s_trim(x) as trim(x, ' '), (x, characters) as trim(x, characters);
+create macro s_upper(x) as upper(replace(x, 'ß', 'ss'));
 create macro s_rtrim(x, characters) as rtrim(x, characters);
 create macro s_to_char(x, form) as case form
   when 'YYYY-MM-DD' then strftime(as_moment(x), '%Y-%m-%d')
@@ -25,6 +29,11 @@ create macro s_to_char(x, form) as case form
 """
 
 
+@cache
+def review(query: str) -> None:
+    subqueries.refuse(subqueries.of_snowflake(sqlglot.parse_one(query, read="snowflake")))
+
+
 class Snowflake(Engine):
     quoted = rf'{BACKSLASHED}|"(?:[^"]|"")*"|\$\$.*?\$\$'
     types = {
@@ -33,6 +42,7 @@ class Snowflake(Engine):
         "TIMESTAMP_NTZ": "TIMESTAMP",
         "TIMESTAMP_TZ": "TIMESTAMPTZ",
     }
+    ddl = "commits"
 
     def __init__(self) -> None:
         super().__init__()
@@ -45,10 +55,11 @@ class Snowflake(Engine):
         """Snowflake publishes no parser."""
 
     def evaluate(self, query: str, tables: Tables) -> pa.Table:
+        review(query)
         for name, rows in self.unseen(tables).items():
             self.duckdb.register(name, rows)
         sql = self.text(with_a_whole_digit(query)).replace(
-            r"(TO_CHAR\(|\br?trim\()| COLLATE ''|(?<=BINARY)\(\d+\)",
+            r"(TO_CHAR\(|\br?trim\(|\bupper\()| COLLATE ''|(?<=BINARY)\(\d+\)",
             lambda it: it[0].sql and f"s_{it[0].sql}",
         )
         cursor = self.connection.cursor()

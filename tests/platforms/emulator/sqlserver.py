@@ -1,8 +1,10 @@
 """Microsoft's ScriptDom parses each script. Queries are translated, and DuckDB evaluates them.
 
-So this shows that the logic is right, and nothing about SQL Server's collations or conversions.
+So this shows that the logic is right and that no collations conflict, but nothing about how SQL
+Server converts values.
 """
 
+import json
 import re
 import subprocess
 import sys
@@ -14,8 +16,9 @@ import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 
+from . import collations, subqueries
 from .engine import Engine, Tables, with_a_whole_digit
-from .store import TIME_ZONE
+from .store import IS_STAGED, TIME_ZONE
 from .text import ScriptError, Text
 
 # What Microsoft documents for each function, as far as the scripts use it.
@@ -36,6 +39,7 @@ create macro t_datalength(x) as 2 * length(x);
 create macro t_switchoffset(x, zone) as x at time zone 'UTC';
 create macro t_sysutcdatetime() as now() at time zone 'UTC';
 create macro t_nanosecond(x) as 1000 * (microsecond(x) % 1000000);
+create macro t_first_bytes(x) as '0x' || hex(x)[:8];
 create macro t_nchar(code) as chr(code);
 create macro t_spaces_off(x) as trim(x, ' ');
 create macro t_zoned(x) as case when regexp_matches(x::varchar, ':.*[+-][0-9:]+$')
@@ -82,6 +86,8 @@ def translated(node: exp.Expr) -> exp.Expr:
         case exp.Cast() if isinstance(node.this, exp.HexString):
             return call("unhex", exp.Literal.string("00" * int(node.to.expressions[0].name)))
         case exp.Cast() if node.to.is_type("binary"):
+            if isinstance(node.parent, exp.Cast) and node.parent.to.is_type("bigint"):
+                return call("t_first_bytes", node.this)
             return node.this
         case exp.Cast() if node.to.is_type("timestamptz"):
             return call("t_zoned", node.this)
@@ -106,6 +112,23 @@ def to_duckdb(text: Text) -> str:
 
 
 @cache
+def reviewed(query: str, tables: str) -> str:
+    """The collations of the result, given those of the tables, both in JSON."""
+    tree = sqlglot.parse_one(query, read="tsql")
+    subqueries.refuse(subqueries.of_sql_server(tree))
+    return json.dumps(collations.Review(json.loads(tables)).columns(tree))
+
+
+def collations_of(rows: pa.Table) -> collations.Columns:
+    notes = rows.schema.metadata or {}
+    if b"collations" in notes:
+        return dict(json.loads(notes[b"collations"]))
+    text = collations.STAGED if IS_STAGED in notes else collations.OURS
+    kinds = {pa.string(): text, pa.bool_(): collations.BIT}
+    return {it.name.lower(): kinds.get(it.type, collations.OTHER) for it in rows.schema}
+
+
+@cache
 def parse_errors(sql: str) -> str:
     # This formatter is built on ScriptDom, and reports what that cannot parse.
     command = [str(Path(sys.executable).with_name("maxdop")), "--parser-version", "2019"]
@@ -124,7 +147,7 @@ class SqlServer(Engine):
         "UNIQUEIDENTIFIER": "UUID",
     }
     enforces_keys = True
-    has_transactional_ddl = True
+    ddl = "joins"
 
     def __init__(self) -> None:
         super().__init__()
@@ -136,11 +159,19 @@ class SqlServer(Engine):
     def parse(self, script: Text) -> None:
         errors = parse_errors(script.sql)
         assert not errors, errors
+        for batch in script.mask.split("\nGO\n"):
+            made = re.findall(r"SELECT \* INTO (#\w+)", batch)
+            assert len(made) == len(set(made)), f"a batch makes each of these only once: {made}"
+
+    def check_key(self, column: Text) -> None:
+        assert "(max)" not in column.mask, f"too long for a key: {column.sql}"
 
     def evaluate(self, query: str, tables: Tables) -> pa.Table:
         for name, rows in self.unseen(tables).items():
             self.duckdb.register(name, rows)
+        found = reviewed(query, json.dumps({k: collations_of(v) for k, v in tables.items()}))
         try:
-            return self.duckdb.sql(to_duckdb(self.text(with_a_whole_digit(query)))).to_arrow_table()
+            rows = self.duckdb.sql(to_duckdb(self.text(with_a_whole_digit(query)))).to_arrow_table()
+            return rows.replace_schema_metadata({"collations": found})
         except duckdb.Error as error:
             raise ScriptError(f"{error}\nin: {query}") from error

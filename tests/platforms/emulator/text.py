@@ -62,6 +62,8 @@ class Text:
 
     def path(self) -> tuple[str, ...]:
         """A name's parts, without their quotes."""
+        if self.match("`_*`") is not None:
+            return tuple(self.unquoted().split("."))
         return tuple(part.unquoted() for part in self.split("."))
 
     def unquoted(self) -> str:

@@ -119,7 +119,7 @@ class DataStep:
                 self.kept = [name_of(name) for name in names]
             case ["rename", *pairs]:
                 self.renamed = dict(zip(pairs[::3], map(name_of, pairs[2::3]), strict=True))
-            case ["dv_changes.definedata" | "dv_changes.definedone", *_]:
+            case ["dv_changes.definedata" | "dv_changes.definedone" | "retain", *_]:
                 pass
             case _:
                 raise NotImplementedError(words)

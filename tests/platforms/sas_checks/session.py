@@ -4,9 +4,12 @@ import re
 import sqlite3
 from functools import partial
 from typing import Any
+from uuid import uuid4
 
 from .data_step import DataStep, Row
 from .values import FUNCTIONS, MISSING, is_literal, literal, missing, name_of, statements, stored
+
+COLUMNS = "dictionary.columns"
 
 
 def different(values: list[Any]) -> int:
@@ -93,6 +96,10 @@ class Session:
                 case ["data", name, *options]:
                     step = [["data", name], *iter(waiting.__next__, ["run"])]
                     self.define(name, step) if options else self.execute(step)
+                case ["proc", "datasets", "library", "=", library, *_]:
+                    self.change_members(library.lower(), list(iter(waiting.__next__, ["quit"])))
+                case ["alter", "table", name, verb, column, *kind]:
+                    self.change_column(name.lower(), verb, name_of(column), kind)
                 case ["create", "view", name, *rest]:
                     self.define(name, [["create", "table", name, *rest]])
                 case ["create" | "insert" | "update" | "delete", *_]:
@@ -103,11 +110,53 @@ class Session:
                     raise NotImplementedError(words)
         return not self.stopped
 
+    def change_members(self, library: str, step: list[list[str]]) -> None:
+        self.fresh.clear()
+        match step:
+            case [["change", old, "=", new]]:
+                old, new = (f"{library}.{it.lower()}" for it in (old, new))
+                self.database.execute(f"alter table {quoted(old)} rename to {quoted(new)}")
+                self.lengths[new] = self.lengths.pop(old)
+            case [["modify", table], ["rename", old, "=", new]]:
+                table, old, new = f"{library}.{table.lower()}", name_of(old), name_of(new)
+                change = f"rename {quoted(old)} to {quoted(new)}"
+                self.database.execute(f"alter table {quoted(table)} {change}")
+                lengths = self.lengths[table].items()
+                self.lengths[table] = {new if name == old else name: it for name, it in lengths}
+            case [["delete", *names]]:
+                wanted = "|".join(it.lower().replace(":", ".*") for it in names)
+                for name in {*self.tables(), *self.views}:
+                    if re.fullmatch(rf"{library}\.({wanted})", name):
+                        self.views.pop(name, None)
+                        self.database.execute(f"drop table if exists {quoted(name)}")
+            case _:
+                raise NotImplementedError(step)
+
+    def change_column(self, table: str, verb: str, column: str, kind: list[str]) -> None:
+        self.fresh.clear()
+        self.lengths[table].pop(column, None)
+        if kind[:1] == ["char"]:
+            self.lengths[table][column] = int(kind[2])
+        if verb != "modify":
+            start = f" default {MISSING}" if verb == "add" else ""
+            self.database.execute(f"alter table {quoted(table)} {verb} {quoted(column)}{start}")
+
+    def list_columns(self) -> None:
+        columns = (
+            (*table.upper().split("."), column)
+            for table in self.tables()
+            for _, column, *_ in self.database.execute(f"pragma table_info({quoted(table)})")
+        )
+        names = ["libname", "memname", "name"]
+        self.store(COLUMNS, names, [dict(zip(names, it, strict=True)) for it in columns])
+
     def define(self, name: str, step: list[list[str]]) -> None:
         self.views[name.lower()] = step
         self.fresh.clear()
 
     def refresh(self, name: str) -> None:
+        if name == COLUMNS:
+            self.list_columns()
         if name in self.views and name not in self.fresh:
             self.fresh.add(name)
             self.database.execute(f"drop table if exists {quoted(name)}")
@@ -141,7 +190,7 @@ class Session:
                 elif data.kept:
                     self.store(name, [data.renamed.get(it, it) for it in data.kept], data.written)
             case ["create", "index", column, "on", name, *_]:
-                index = quoted(f"{name} {column}")
+                index = quoted(f"{name} {column} {uuid4()}")
                 self.database.execute(
                     f"create index {index} on {quoted(name)} ({quoted(name_of(column))})"
                 )

@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 import unittest
 from datetime import date, datetime, time
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,13 @@ import yaml
 from sas_lexer import lex_program_from_str
 
 from .session import DiedError, Session
-from .values import clock, seconds, stored
+from .values import clock, missing, seconds, stored
 
 CLI = os.environ.get("VAULTWRIGHT", "target/release/vaultwright")
 HERE = Path(__file__).parent
+STAGED = "table_schema <> 'vault' and table_type = 'BASE TABLE'"
+#: Each platform has its own values in these.
+OWN = ("backed_out_dts", "dv_checksum")
 MODES: list[dict[str, Any]] = [
     {},
     {"keys": "sequence", "history": "end_dated", "algorithm": "md5", "empty_rows": True},
@@ -42,40 +46,70 @@ def as_in_sas(value: Any) -> Any:
     return float(value) if hasattr(value, "as_tuple") else str(value)
 
 
+def as_declared(value: Any, kind: str) -> Any:
+    """DuckDB stages numbers as text, and dates as timestamps."""
+    if missing(value):
+        return value
+    if kind == "integer" or kind.startswith("decimal"):
+        return float(value)
+    return value / 86400 if kind == "date" else value
+
+
 class RefusedError(Exception):
     """The model is beyond SAS."""
 
 
 class Twins:
     def __init__(self, case: dict[str, Any], settings: dict[str, Any], scratch: Path) -> None:
-        model = {"format": 1, "name": "Trial", **json.loads(json.dumps(case["model"]))}
-        model["settings"] = model.get("settings", {}) | settings
-        for table in (table for source in model.get("sources", []) for table in source["tables"]):
-            table["columns"] = [
-                {"name": name, "type": kind} for name, kind in table["columns"].items()
-            ]
-        self.folder, file = scratch, scratch / "m.vault.yaml"
-        file.write_text(json.dumps(model, ensure_ascii=False))
+        self.folder, self.settings, self.versions = scratch, settings, 0
+        model, self.day = case["model"], "2030-01-01"
+        self.generate(
+            yaml.safe_load((HERE / model).read_text()) if isinstance(model, str) else model
+        )
+        self.sas, self.duckdb, self.loads = Session(), duckdb.connect(), 0
+        for script in ("sources", "create", "create", "audit"):
+            self.run(script)
+
+    def generate(self, written: dict[str, Any]) -> None:
+        model = {"format": 1, "name": "Trial", **json.loads(json.dumps(written, default=str))}
+        model["settings"] = model.get("settings", {}) | self.settings
+        self.types: dict[str, dict[str, str]] = {}
+        for source in model.get("sources", []):
+            for table in source["tables"]:
+                if isinstance(columns := table["columns"], dict):
+                    table["columns"] = [{"name": k, "type": v} for k, v in columns.items()]
+                name = f"{source.get('schema', source['name'])}.{table['name']}"
+                self.types[name] = {
+                    it["name"].lower(): it.get("type", "") for it in table["columns"]
+                }
+        self.versions += 1
+        self.file = self.folder / f"{self.versions}.vault.yaml"
+        self.file.write_text(json.dumps(model, ensure_ascii=False))
+        self.write("generate", self.file)
+
+    def write(self, *arguments: str | Path) -> None:
         for target in ("sas", "duckdb"):
-            command = [
-                CLI,
-                "generate",
-                str(file),
-                "--target",
-                target,
-                "--out",
-                str(scratch / target),
-            ]
+            command = [CLI, *arguments, "--target", target, "--out", self.folder / target]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             if done.returncode:
-                raise (AssertionError if "cannot write this" in done.stderr else RefusedError)(
-                    done.stderr
-                )
-        for program in scratch.glob("sas/**/*.sas"):
+                is_fault = "cannot write this" in done.stderr
+                raise (AssertionError if is_fault else RefusedError)(done.stderr)
+        for program in self.folder.glob("sas/**/*.sas"):
             assert not lex_program_from_str(program.read_text())[1], program
-        self.sas, self.duckdb, self.loads = Session(), duckdb.connect(), 0
-        for script in ("sources", "create", "create"):
+
+    def migrate(self, model: dict[str, Any]) -> None:
+        old = self.file
+        for table in self.tables(STAGED):
+            self.duckdb.execute(f"drop table {table}")
+            self.sas.database.execute(f'drop table if exists "{table}"')
+        self.generate(model)
+        self.write("diff", old, self.file)
+        for script in ("sources", "migrate"):
             self.run(script)
+        assert not self.in_sas("migrate"), "it runs only once"
+        if (self.folder / "sas/drop.sas").exists():
+            self.run("drop")
+            (self.folder / "sas/drop.sas").unlink()
 
     def in_sas(self, script: str) -> bool:
         return self.sas.run((self.folder / f"sas/{script}.sas").read_text())
@@ -83,12 +117,14 @@ class Twins:
     def run(self, script: str) -> None:
         self.loads += 1
         load_date = self.sas.parameters["vaultwright_load_date"] = (
-            f"2030-01-01 00:{self.loads:02}:00.25"
+            f"{self.day} 00:{self.loads:02}:00.25"
         )
         with self.duckdb.cursor() as client:
             try:
                 client.execute(f"set variable vaultwright_load_date = '{load_date}'")
-                client.execute((self.folder / f"duckdb/{script}.sql").read_text())
+                # A dimension's first version starts as early as the platform allows.
+                sql = (self.folder / f"duckdb/{script}.sql").read_text()
+                client.execute(sql.replace("'0001-01-01 00:00:00'", "'1582-01-01 00:00:00'"))
                 succeeded = True
             except duckdb.Error:
                 succeeded = False
@@ -106,7 +142,7 @@ class Twins:
         ]
 
     def stage(self, batch: dict[str, list[list[Any]]]) -> None:
-        for table in self.tables("table_schema <> 'vault' and table_type = 'BASE TABLE'"):
+        for table in self.tables(STAGED):
             self.duckdb.execute(f"delete from {table}")
             for row in batch.get(table, []):
                 # SAS holds no empty text and no last spaces.
@@ -114,12 +150,15 @@ class Twins:
                 self.duckdb.execute(
                     f"insert into {table} values ({', '.join('?' * len(row))})", cells
                 )
-            self.sas.store(table, *self.rows(table))
+            names, rows = self.rows(table)
+            for row, (name, kind) in product(rows, self.types.get(table, {}).items()):
+                row[name] = as_declared(row[name], kind)
+            self.sas.store(table, names, rows)
 
     def differences(self) -> list[str]:
         def shown(rows: list[dict[str, Any]]) -> list[str]:
             return sorted(
-                repr([it for it in row.items() if it[0] != "backed_out_dts"]) for row in rows
+                repr(sorted(it for it in row.items() if it[0] not in OWN)) for row in rows
             )
 
         found = []
@@ -136,6 +175,11 @@ class Twins:
                 if got == wanted
                 else [f"{table}: {set(wanted) - set(got)} but {set(got) - set(wanted)}"]
             )
+        assert self.in_sas("reconcile")
+        lacking = self.duckdb.execute((self.folder / "duckdb/reconcile.sql").read_text()).fetchall()
+        wanted = sorted(repr([as_in_sas(value) for value in row]) for row in lacking)
+        got = sorted(repr(list(row.values())) for row in self.sas.rows("work.dv_reconcile"))
+        found += [] if got == wanted else [f"reconcile: {wanted} but {got}"]
         assert self.in_sas("verify")
         return found + [repr(row) for row in self.sas.rows("work.dv_verify")]
 
@@ -165,6 +209,9 @@ class Programs(unittest.TestCase):
                     self.assertNotEqual(file.parent, HERE, refusal)
                     self.skipTest(str(refusal))
                 for number, step in enumerate(case["steps"], 1):
+                    twins.day = step.get("day", twins.day)
+                    if "migrate" in step:
+                        twins.migrate(step["migrate"])
                     if step.get("undo"):
                         twins.run("undo")
                     if batch := step.get("load", step.get("load_fails")):
@@ -205,4 +252,5 @@ class Programs(unittest.TestCase):
         twins.sas.parameters.clear()
         self.assertFalse(twins.in_sas("load"))
         self.assertIn("more than 1024 bytes", twins.sas.log[-1])
+        twins.stage({})
         self.assertEqual(twins.differences(), [])

@@ -79,6 +79,7 @@ def put(value: Any, form: str) -> str:
     formats: dict[str, Callable[[], str]] = {
         "$hex64": lambda: value.hex().upper(),
         "$hex32": lambda: value.hex().upper(),
+        "$hex6": lambda: value.hex().upper()[:6],
         "hex16": lambda: pack(">d", value).hex().upper(),
         "best32": lambda: f"{value:.15g}",
         "z6": lambda: f"{value:06.0f}",
@@ -92,6 +93,7 @@ def put(value: Any, form: str) -> str:
 def read(value: Any, form: str) -> float:
     informats: dict[str, Callable[[str], float]] = {
         "??32.": float,
+        "hex6.": lambda text: int(text, 16),
         "??time32.": clock,
         "??yymmdd10.": lambda text: seconds(datetime.fromisoformat(text)) / 86400,
     }
@@ -111,6 +113,7 @@ def in_utc(local: float, zone: str) -> float:
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "missing": missing,
+    "upcase": lambda text: text.upper(),
     "coalesce": lambda *values: next((it for it in values if not missing(it)), MISSING),
     "abs": of_numbers(abs),
     "floor": of_numbers(math.floor),

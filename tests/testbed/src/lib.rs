@@ -20,6 +20,11 @@ const INSTALL: &str = "`cargo xtask install` installs what the tests need";
 /// The targets whose own engines run here.
 pub const ENGINES: [Target; 2] = [Target::Postgres, Target::Duckdb];
 
+/// The real engines, or else the one that is emulated.
+pub fn engines() -> Vec<Target> {
+    EMULATED.map_or(ENGINES.into(), |target| vec![target])
+}
+
 static POSTGRES: LazyLock<Server> = LazyLock::new(|| Server::start().expect(INSTALL));
 
 /// A fresh, empty database. Its sessions are not in UTC.

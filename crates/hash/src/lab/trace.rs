@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use vaultwright_model::recipe::{Case, Encoding};
+use vaultwright_model::Target::Postgres;
+use vaultwright_model::recipe::Encoding;
 use vaultwright_model::{DataType, Delivers, Name};
 use vaultwright_rows::Row;
 
@@ -53,7 +54,11 @@ impl Sample {
         let mut joined = Vec::new();
         Writer::new(method).write_joined(typed, &mut joined);
         let input = method.input(typed);
-        let encoding = if method.encoding == Encoding::Utf8 { "UTF-8" } else { "UTF-16" };
+        let encoding = match method.encoding {
+            Encoding::Utf8 => "UTF-8",
+            Encoding::Utf16 => "UTF-16",
+            Encoding::CodePage => "Windows-1252",
+        };
         let of_member = |member: &Member| match member {
             Member::Values(values) => {
                 values.iter().map(|it| self.value(it, typed, written)).collect()
@@ -116,11 +121,15 @@ impl Sample {
 fn notes(method: &Method, row: Row) -> Vec<String> {
     let note = |value: &Value| {
         let (name, text) = (&value.name, value.text(row)?);
-        let folds = |step: &Step| matches!(step, Step::Case(Case::Upper | Case::Lower));
+        let folds = |step: &Step| matches!(step, Step::Upper(Postgres) | Step::Lower(Postgres));
         if matches!(value.data_type, DataType::Float | DataType::Json) {
             let data_type = value.data_type;
             Some(format!(
                 "This digest is the platform's own: it spells {name} ({data_type}) in its own way, so its digest may differ from this one."
+            ))
+        } else if !text.is_ascii() && value.steps.contains(&Step::Narrow) {
+            Some(format!(
+                "{name} is hashed in the database's code page. This is what Windows-1252 gives."
             ))
         } else if !text.is_ascii() && value.steps.iter().any(folds) {
             Some(format!(

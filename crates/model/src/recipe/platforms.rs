@@ -19,9 +19,12 @@ fn cast_trim_upper(target: Target) -> Rules {
         ..Rules::PORTABLE
     };
     match target {
-        Target::SqlServer => {
-            Rules { booleans: Booleans::Digits, times: Times::SevenDigits, encoding: Encoding::CodePage, ..usual }
-        }
+        Target::SqlServer => Rules {
+            booleans: Booleans::Digits,
+            times: Times::SevenDigits,
+            encoding: Encoding::CodePage,
+            ..usual
+        },
         Target::Snowflake => Rules { times: Times::Snowflake, ..usual },
         Target::BigQuery => Rules {
             key_blanks: Blanks::TrimWhiteSpace,

@@ -1,5 +1,5 @@
-use vaultwright_model::recipe::{Case, Decimals, Encoding, Escaping, Rules};
-use vaultwright_model::{DataType, Recipe, Target, windows_zone};
+use vaultwright_model::{DataType, KeyMode, Settings, Slot, Target, windows_zone};
+use vaultwright_plan::Plan;
 
 use crate::platform::Limits;
 use crate::prelude::*;
@@ -7,10 +7,13 @@ use crate::prelude::*;
 pub const RULE: Rule = Rule {
     code: "beyond-platform",
     title: "The platform can do what the model asks",
-    why: "A script never quietly does less than the model says. What SQL Server, Snowflake, \
-          BigQuery or Databricks cannot do, or cannot name, is refused before export.",
+    why: "A script never quietly does less than the model says. What the platform \
+          cannot do, or cannot name, is refused before export.",
     wrong: &[
-        "settings: {target: snowflake, recipe: automate_dv}",
+        "settings: {target: snowflake, recipe: {encoding: utf16}}",
+        "settings: {target: snowflake, recipe: automate_dv}
+hubs: [{name: reading, key: [{name: taken, type: timestamptz}]}]",
+        "settings: {target: bigquery}\nhubs: [{name: order, key: [_file_no]}]",
         "settings: {target: bigquery}\nhubs: [{name: order, key: [no.]}]",
         "settings: {target: databricks}\nhubs: [{name: sales order, key: [id]}]",
         "settings: {target: sqlserver}
@@ -26,11 +29,12 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
     use Target::*;
     let (settings, plan) = (&review.model.settings, review.plan);
     let (target, title) = (settings.target, settings.target.title());
+    if let Some(what) = settings.recipe.rules(target).beyond(target).filter(|_| target != Sas) {
+        let message = format!("There is no {title} SQL for a recipe that {what}.");
+        findings.push(RULE.on_model(path!["settings", "recipe"], message));
+    }
     if !matches!(target, SqlServer | Snowflake | BigQuery | Databricks) {
         return;
-    }
-    if let Some(message) = recipe_obstacle(&settings.recipe, target) {
-        findings.push(RULE.on_model(path!["settings", "recipe"], message));
     }
     let mut report = |subject: Option<Id>, message: String| {
         if findings.iter().all(|it| it.rule != RULE.code || it.subject != subject) {
@@ -40,6 +44,7 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
             });
         }
     };
+    unmatched_values(plan).for_each(|(owner, message)| report(Some(owner), message));
     let most = Limits::of(target).name_bytes;
     for (subject, table) in plan.objects() {
         let names = [(Place::Schema, &table.object.schema), (Place::Table, &table.object.name)];
@@ -50,9 +55,14 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
                     subject,
                     format!("`{name}` has more than the {most} characters that {title} allows."),
                 );
-            } else if target == BigQuery && place == Place::Column && is_an_alias(name) {
-                let why = "BigQuery would take it for the scripts' own name for a table";
-                report(subject, format!("The column `{name}` needs a longer name: {why}."));
+            } else if let (BigQuery, Place::Column, Some(start)) = (target, place, kept_start(name))
+            {
+                report(
+                    subject,
+                    format!(
+                        "On BigQuery no column's name can start with `{start}`, as `{name}` does."
+                    ),
+                );
             } else if let Some(mark) = forbidden_in(name, place, target) {
                 report(
                     subject,
@@ -99,8 +109,22 @@ enum Place {
     Column,
 }
 
-fn is_an_alias(name: &str) -> bool {
-    name.len() == 1 && "bcdeghklmnoprstuv".contains(&name.to_ascii_lowercase())
+/// BigQuery keeps the names that start like this for columns of its own.
+fn kept_start(name: &str) -> Option<&'static str> {
+    let starts = [
+        "_TABLE_",
+        "_FILE_",
+        "_PARTITION",
+        "_ROW_TIMESTAMP",
+        "__ROOT__",
+        "_COLIDENTIFIER",
+        "_CHANGE_SEQUENCE_NUMBER",
+        "_CHANGE_TYPE",
+        "_CHANGE_TIMESTAMP",
+    ];
+    starts
+        .into_iter()
+        .find(|it| name.get(..it.len()).is_some_and(|own| own.eq_ignore_ascii_case(it)))
 }
 
 fn forbidden_in(name: &str, place: Place, target: Target) -> Option<&str> {
@@ -121,38 +145,25 @@ fn forbidden_in(name: &str, place: Place, target: Target) -> Option<&str> {
     }
 }
 
-fn recipe_obstacle(recipe: &Recipe, target: Target) -> Option<String> {
-    let (title, portable) = (target.title(), Rules::PORTABLE);
-    let rules = match recipe {
-        Recipe::Portable => return None,
-        Recipe::Custom(rules) => rules,
-        package => {
-            let package = package.title();
-            return Some(format!(
-                "{package}'s digests differ by platform, and are known only for PostgreSQL and DuckDB, not for {title}."
-            ));
-        }
-    };
-    let has_portable_marks = rules.escaping == Escaping::Tilde
-        && (&rules.delimiter, &rules.null_marker, &rules.binary_prefix)
-            == (&portable.delimiter, &portable.null_marker, &portable.binary_prefix);
-    let folds_all_letters = [rules.key_case, rules.hashdiff_case]
-        .iter()
-        .any(|it| matches!(it, Case::Upper | Case::Lower));
-    let is_sql_server = target == Target::SqlServer;
-    let obstacles = [
-        (rules.escaping == Escaping::Datavault4dbt, "escapes as datavault4dbt does"),
-        (
-            rules.drop_trailing_nulls && !has_portable_marks,
-            "drops last NULLs with marks or escapes of its own",
-        ),
-        (rules.encoding == Encoding::Utf16 && !is_sql_server, "hashes UTF-16"),
-        (folds_all_letters && !is_sql_server, "changes the case of letters beyond a-z"),
-        (
-            rules.decimals == Decimals::Scaled && target == Target::BigQuery,
-            "keeps a decimal's last zeros",
-        ),
-    ];
-    let (_, what) = obstacles.into_iter().find(|(holds, _)| *holds)?;
-    Some(format!("There is no {title} SQL for a recipe that {what}."))
+/// The values in digests that the recipe's package hashes in a way that no rule gives.
+fn unmatched_values(plan: &Plan) -> impl Iterator<Item = (Id, String)> {
+    let Settings { recipe, target, keys, .. } = &*plan.settings;
+    let feeds = plan.parents().flat_map(|it| plan.feeds(it)).filter(|_| *keys == KeyMode::Hash);
+    let in_keys = feeds.flat_map(|feed| {
+        let stage = &plan.stages[feed.stage];
+        stage.key_columns(feed.key).into_iter().map(move |at| (stage.owner, &stage.columns[at]))
+    });
+    let with_hashdiff =
+        plan.satellites.iter().filter(|it| it.table.column(Slot::Hashdiff).is_some());
+    let in_hashdiffs = with_hashdiff.flat_map(|satellite| {
+        satellite
+            .hashed()
+            .map(|it| (satellite.id, &plan.stages[satellite.stage].columns[it.column]))
+    });
+    in_keys.chain(in_hashdiffs).filter_map(|(owner, column)| {
+        let (what, name) = (recipe.unmatched(column.data_type, *target)?, &column.name);
+        let (package, platform) = (recipe.title(), target.title());
+        let advice = "Stage it as the text that the platform casts it to.";
+        Some((owner, format!("On {platform}, {package} hashes `{name}` with {what}. {advice}")))
+    })
 }

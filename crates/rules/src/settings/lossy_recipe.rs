@@ -1,4 +1,4 @@
-use vaultwright_model::recipe::{Blanks, Case, Escaping, Rules, Times};
+use vaultwright_model::recipe::{Blanks, Case, Encoding, Escaping, Rules, Times};
 
 use crate::prelude::*;
 
@@ -35,8 +35,12 @@ fn hidden(rules: &Rules) -> Vec<&'static str> {
         (rules.escaping == Escaping::Backslash, "text that equals its NULL marker"),
         (rules.escaping == Escaping::Datavault4dbt, "a line break or tab that comes or goes"),
         (
-            matches!(rules.times, Times::Seconds | Times::Milliseconds),
+            matches!(rules.times, Times::Seconds | Times::Milliseconds | Times::Snowflake),
             "a change in the last digits of a time",
+        ),
+        (
+            rules.encoding == Encoding::CodePage,
+            "differences between letters that the code page lacks, in keys too",
         ),
         (
             matches!(rules.key_case, Case::Upper | Case::Lower),

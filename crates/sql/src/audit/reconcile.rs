@@ -5,7 +5,7 @@ use vaultwright_plan::{Feed, KeyIx, Parent, Role, Satellite, Stored, Table};
 
 use crate::dialect::Value;
 use crate::load::Batch;
-use crate::query::{Rel, Select, Steps, any_of};
+use crate::query::{Query, Rel, Select, Steps, any_of};
 use crate::satellite::{KEY, STATE};
 use crate::script::Text;
 use crate::verify::union;
@@ -21,6 +21,16 @@ struct Reconciler<'w, 'a> {
 
 impl Writer<'_> {
     pub fn reconcile_script(&self) -> String {
+        let mut text = Text::new(
+            self,
+            "lists what the staged rows have that the vault lacks, so nothing after a clean load.",
+        );
+        let query = self.reconcile_query().text(self.dialect);
+        text.long_query(format!("{query}\nORDER BY 1 ASC, 2 ASC, 3 ASC"));
+        text.finish()
+    }
+
+    pub fn reconcile_query(&self) -> Query {
         let nothing = self.dialect.bytewise(&self.dialect.cast("NULL", DataType::TEXT));
         let names = ["source_table", "target", "business_key", "problem"];
         let header = self.log_rows().columns(names.map(|name| (name.into(), nothing.clone())));
@@ -32,6 +42,7 @@ impl Writer<'_> {
                 continue;
             }
             steps.prefix = format!("s{}_", index + 1);
+            let before = selects.len();
             let rows = batch.computed(&mut steps, batch.read_staged());
             let rows = batch.keyed(&mut steps, rows);
             let mut reconciler = Reconciler { writer: self, batch, steps: &mut steps, rows };
@@ -42,17 +53,11 @@ impl Writer<'_> {
                 selects.push(reconciler.satellite(satellite));
                 selects.extend(reconciler.deletes(satellite));
             }
+            let own = selects.split_off(before);
+            selects.extend(self.apart(&mut steps, own));
         }
         steps.prefix.clear();
-        let mut text = Text::new(
-            self,
-            "lists what the staged rows have that the vault lacks, so nothing after a clean load.",
-        );
-        text.plain(vec![format!(
-            "{}\nORDER BY 1 ASC, 2 ASC, 3 ASC",
-            union(steps, selects).text(self.dialect)
-        )]);
-        text.finish()
+        union(steps, selects)
     }
 }
 

@@ -138,7 +138,7 @@ impl<'a> Loads<'_, 'a> {
             ),
             (
                 "retry_rejects",
-                when_finished("puts rows that were set aside back in the staged tables.", retry),
+                when_finished("gives the rows that were set aside another try.", retry),
             ),
             (
                 "abandon_load",

@@ -5,7 +5,8 @@ use vaultwright_model::{DataType, Slot, Target};
 use vaultwright_plan::{Object, Role};
 
 use super::Dialect;
-use crate::query::exists;
+use super::sqlserver::batch;
+use crate::query::{exists, listed};
 
 pub fn of(target: Target) -> &'static dyn Alter {
     match target {
@@ -14,7 +15,8 @@ pub fn of(target: Target) -> &'static dyn Alter {
         Target::Snowflake => &Snowflake,
         Target::BigQuery => &BigQuery,
         Target::Databricks => &Databricks,
-        _ => &Postgres,
+        Target::Sas => &crate::sas::alter::Sas,
+        Target::Postgres => &Postgres,
     }
 }
 
@@ -60,6 +62,14 @@ pub trait Alter {
         format!("ALTER TABLE {table} ADD COLUMN {column} {column_type}")
     }
 
+    /// Each is a name and a type.
+    fn add_columns(&self, table: &str, columns: &[(String, String)]) -> Vec<String> {
+        columns
+            .iter()
+            .map(|(name, column_type)| self.add_column(table, name, column_type))
+            .collect()
+    }
+
     /// Whether a column can be made this much wider where it is. If not, its values are moved.
     fn can_widen(&self, _from: DataType, _to: DataType) -> bool {
         true
@@ -71,6 +81,14 @@ pub trait Alter {
 
     fn drop_column(&self, table: &str, column: &str) -> String {
         format!("ALTER TABLE {table} DROP COLUMN IF EXISTS {column}")
+    }
+
+    fn drop_table(&self, dialect: &dyn Dialect, table: &Object) -> String {
+        format!("DROP TABLE IF EXISTS {}", dialect.object(table))
+    }
+
+    fn drop_view(&self, dialect: &dyn Dialect, view: &Object) -> String {
+        format!("DROP VIEW IF EXISTS {}", dialect.object(view))
     }
 
     /// Where a column that comes before one of its table's keys cannot be dropped: what empties it.
@@ -133,28 +151,23 @@ impl Alter for DuckDb {
 
 struct SqlServer;
 
-/// A plain constant: EXEC takes no expression.
-fn unicode(text: &str) -> String {
-    format!("N'{}'", text.replace('\'', "''"))
-}
-
 impl Alter for SqlServer {
     fn is_transactional(&self) -> bool {
         true
     }
 
     fn compiled_later(&self, statements: &str) -> Option<String> {
-        Some(format!("EXEC ({})", unicode(statements)))
+        Some(format!("EXEC ({})", batch(statements)))
     }
 
     // sp_rename takes the new name as it is: brackets would become part of it.
     fn rename_table(&self, dialect: &dyn Dialect, table: &Object, name: &str) -> String {
-        format!("EXEC sp_rename {}, {}", unicode(&dialect.object(table)), unicode(name))
+        format!("EXEC sp_rename {}, {}", batch(&dialect.object(table)), batch(name))
     }
 
     fn rename_column(&self, dialect: &dyn Dialect, table: &Object, from: &str, to: &str) -> String {
         let column = format!("{}.{}", dialect.object(table), dialect.quote(from));
-        format!("EXEC sp_rename {}, {}, 'COLUMN'", unicode(&column), unicode(to))
+        format!("EXEC sp_rename {}, {}, 'COLUMN'", batch(&column), batch(to))
     }
 
     fn add_column(&self, table: &str, column: &str, column_type: &str) -> String {
@@ -207,6 +220,13 @@ impl Alter for BigQuery {
         format!(
             "ALTER TABLE {table} DROP PRIMARY KEY IF EXISTS;\nALTER TABLE {table} RENAME TO {name}"
         )
+    }
+
+    // It allows five changes of a table in ten seconds.
+    fn add_columns(&self, table: &str, columns: &[(String, String)]) -> Vec<String> {
+        let adds: Vec<String> =
+            columns.iter().map(|(name, kind)| format!("ADD COLUMN {name} {kind}")).collect();
+        Vec::from_iter((!adds.is_empty()).then(|| listed(&format!("ALTER TABLE {table}"), &adds)))
     }
 
     // Tables are clustered or partitioned by these.

@@ -6,7 +6,7 @@ use vaultwright_plan::{Object, Table};
 
 use super::parts::{
     assignments, backslashed, described_view, if_then, merge, paragraph, rounds, truth_text,
-    utc_unless_offset, without_last_zeros, work_beside,
+    utc_unless_offset, white_space, without_last_zeros, work_beside,
 };
 use super::{
     Definition, Definitions, Expressions, KeyKind, Lease, Parameter, TURN, Transactions, Update,
@@ -76,7 +76,14 @@ impl Expressions for Databricks {
     }
 
     fn would_round(&self, column: &Value) -> Option<String> {
-        rounds(self, column)
+        match column.data_type {
+            // No type is finer than these, but text can be.
+            DataType::Time | DataType::Timestamp | DataType::TimestampTz => Some(format!(
+                "{} RLIKE '[.][0-9]{{6,}}[1-9]'",
+                self.cast(&column.sql, DataType::TEXT)
+            )),
+            _ => rounds(self, column),
+        }
     }
 
     fn text_of(&self, value: &Value) -> String {
@@ -98,6 +105,10 @@ impl Expressions for Databricks {
             }
             DataType::Binary => format!("lower(hex({sql}))"),
         }
+    }
+
+    fn trim_white_space(&self, text: &str) -> String {
+        format!("btrim({text}, {})", self.literal(&white_space()))
     }
 
     fn trim_end(&self, text: &str, characters: &str) -> String {
@@ -128,6 +139,10 @@ impl Expressions for Databricks {
         bytes.strip_prefix("unhex").map_or(format!("hex({bytes})"), |hex| format!("upper{hex}"))
     }
 
+    fn checksum(&self, text: &str) -> String {
+        format!("crc32({text})")
+    }
+
     fn now(&self) -> String {
         self.to_utc(&Value::new("current_timestamp()", DataType::TimestampTz), None)
     }
@@ -142,6 +157,10 @@ impl Expressions for Databricks {
             (_, Some(zone)) => format!("convert_timezone({}, 'UTC', {local})", self.literal(zone)),
             (_, None) => local,
         }
+    }
+
+    fn columns_hide_aliases(&self) -> bool {
+        true
     }
 
     fn compares_columns(&self) -> bool {

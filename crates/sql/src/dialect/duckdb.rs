@@ -41,6 +41,12 @@ impl Expressions for DuckDb {
         }
     }
 
+    fn staged_type(&self, data_type: DataType) -> String {
+        // In a finer decimal, a float that is staged would get digits that it never had.
+        let is_number = matches!(data_type, DataType::Integer | DataType::Decimal { .. });
+        self.type_name(if is_number { DataType::TEXT } else { super::parts::finest(data_type) })
+    }
+
     fn read_as(&self, sql: &str, data_type: DataType) -> String {
         let text = self.cast(sql, DataType::TEXT);
         match data_type {
@@ -58,19 +64,28 @@ impl Expressions for DuckDb {
     fn would_round(&self, column: &Value) -> Option<String> {
         let Value { sql, data_type } = column;
         // Read from the value's text, since the staged column may be of any type.
-        let beyond = match data_type {
-            DataType::Integer => r"[.]\d*[1-9]|\de-".into(),
-            DataType::Decimal { scale, .. } => format!(r"[.]\d{{{scale}}}\d*[1-9]|\de-"),
-            DataType::Date => r"\d[ T]0*(:0*)*([.]0*)?[1-9]".into(),
-            DataType::Time | DataType::Timestamp | DataType::TimestampTz => {
-                r"[.]\d{6}\d*[1-9]".into()
-            }
+        let text = self.cast(sql, DataType::TEXT);
+        let has = |pattern: &str| {
+            format!("regexp_matches({text}, {})", self.literal(&pattern.replace(r"\d", "[0-9]")))
+        };
+        // Small floats are spelled with an exponent, which the places alone would misjudge.
+        let has_places = |scale: u8| {
+            let kept = self.cast(&self.cast(&text, *data_type), DataType::TEXT);
+            format!(
+                "CASE WHEN contains(lower({text}), 'e')\n    THEN CAST({text} AS double) <> CAST({kept} AS double)\n    ELSE {} END",
+                has(&format!(r"[.]\d{{{scale},}}[1-9]"))
+            )
+        };
+        let is_finer = match data_type {
+            DataType::Integer => has_places(0),
+            DataType::Decimal { scale, .. } => has_places(*scale),
+            DataType::Date => has(r"\d[ T]0*(:0*)*([.]0*)?[1-9]"),
+            DataType::Time | DataType::Timestamp | DataType::TimestampTz => has(r"[.]\d{6,}[1-9]"),
             _ => return None,
         };
-        let declared = format!("typeof({})", self.cast("NULL", *data_type));
-        let beyond = self.literal(&beyond.replace(r"\d", "[0-9]"));
         Some(format!(
-            "(typeof({sql}) <> {declared}\n  AND regexp_matches(CAST({sql} AS varchar), {beyond}))"
+            "(typeof({sql}) <> typeof({})\n  AND {is_finer})",
+            self.cast("NULL", *data_type)
         ))
     }
 
@@ -156,6 +171,10 @@ impl Expressions for DuckDb {
         format!("hex({bytes})")
     }
 
+    fn checksum(&self, text: &str) -> String {
+        format!("CAST(hash({text}) % 4294967296 AS bigint)")
+    }
+
     fn now(&self) -> String {
         "make_timestamp(epoch_us(now()))".into()
     }
@@ -183,6 +202,10 @@ impl Expressions for DuckDb {
             ),
             _ => format!("{sql} {sign} INTERVAL '{count} microsecond'"),
         }
+    }
+
+    fn nests_steps(&self) -> bool {
+        true
     }
 
     fn has_qualify(&self) -> bool {

@@ -14,7 +14,26 @@ pub fn is_plain(name: &str) -> bool {
 /// The text between two marks, for platforms on which a backslash escapes.
 pub fn backslashed(text: &str, mark: char) -> String {
     let text = text.replace('\\', "\\\\").replace('\n', "\\n").replace('\r', "\\r");
-    format!("{mark}{}{mark}", text.replace(mark, &format!("\\{mark}")))
+    let shown = |letter: char| match letter {
+        _ if letter == mark => format!("\\{mark}"),
+        _ if is_unseen(letter) => format!("\\u{:04X}", u32::from(letter)),
+        _ => letter.into(),
+    };
+    format!("{mark}{}{mark}", text.chars().map(shown).collect::<String>())
+}
+
+/// Whether an editor might lose or change the character.
+pub fn is_unseen(letter: char) -> bool {
+    letter.is_control() || (letter.is_whitespace() && letter != ' ')
+}
+
+pub fn white_space() -> String {
+    ('\0'..='\u{3000}').filter(|letter| letter.is_whitespace()).collect()
+}
+
+/// A call with two arguments, of which a long second one gets a line of its own.
+pub fn with_fallback(function: &str, value: &str, fallback: &str) -> String {
+    format!("{function}({value},{}{fallback})", if fallback.len() > 8 { "\n  " } else { " " })
 }
 
 /// Statements as a paragraph of a script.
@@ -32,18 +51,25 @@ pub fn without_last_zeros(dialect: &dyn Dialect, text: &str) -> String {
     dialect.trim_end(&dialect.trim_end(text, "0"), ".")
 }
 
-/// [`Expressions::would_round`] for numbers and dates, by way of the finest type that holds them.
-pub fn rounds(dialect: &dyn Dialect, Value { sql, data_type }: &Value) -> Option<String> {
+/// The finest type that holds every value of this one.
+pub fn finest(data_type: DataType) -> DataType {
     let with_whole_digits = |digits: u8| DataType::Decimal {
         precision: DataType::MAX_PRECISION,
         scale: (DataType::MAX_PRECISION - digits).min(DataType::MAX_PRECISION - 1),
     };
-    let finest = match *data_type {
+    match data_type {
+        DataType::Text(_) => DataType::TEXT,
         DataType::Integer => with_whole_digits(19),
+        DataType::Decimal { scale: DataType::MAX_PRECISION, .. } => data_type,
         DataType::Decimal { precision, scale } => with_whole_digits(precision - scale),
         DataType::Date => DataType::Timestamp,
-        _ => return None,
-    };
+        _ => data_type,
+    }
+}
+
+/// [`Expressions::would_round`] for numbers and dates, by way of the finest type that holds them.
+pub fn rounds(dialect: &dyn Dialect, Value { sql, data_type }: &Value) -> Option<String> {
+    let finest = finest(*data_type);
     // Both sides are of one type, or the comparison itself could round.
     let (given, kept) = (dialect.cast(sql, finest), dialect.cast(sql, *data_type));
     (finest != *data_type).then(|| format!("{given} <> {}", dialect.cast(&kept, finest)))

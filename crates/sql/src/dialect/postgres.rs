@@ -1,9 +1,11 @@
 //! PostgreSQL 13 and later.
 
+mod room;
+
 use vaultwright_model::{Algorithm, DataType};
 
 use super::parts::plain_insert;
-use super::{Definitions, Expressions, Parameter, Transactions, Value};
+use super::{Definitions, Expressions, Parameter, Transaction, Transactions, Value};
 use crate::query::{Order, Query, Rel, ascending, bracketed, hanging, listed};
 
 pub struct Postgres;
@@ -44,6 +46,13 @@ impl Expressions for Postgres {
         }
     }
 
+    fn staged_type(&self, data_type: DataType) -> String {
+        match data_type {
+            DataType::Integer | DataType::Decimal { .. } => "numeric".into(),
+            _ => self.type_name(super::parts::finest(data_type)),
+        }
+    }
+
     fn would_round(&self, Value { sql, data_type }: &Value) -> Option<String> {
         let is = |name: &str| format!("pg_typeof({sql}) = CAST('{name}' AS regtype)");
         let exact = match data_type {
@@ -62,7 +71,12 @@ impl Expressions for Postgres {
             }
             _ => return None,
         };
-        Some(format!("{exact} <> {}", self.cast(sql, *data_type)))
+        let differs = format!("{exact} <> {}", self.cast(sql, *data_type));
+        Some(match data_type {
+            // A type's name does not tell a decimal's places.
+            DataType::Decimal { .. } => differs,
+            _ => format!("(NOT {}\n  AND {differs})", is(&self.type_name(*data_type))),
+        })
     }
 
     fn text_of(&self, Value { sql, data_type }: &Value) -> String {
@@ -126,6 +140,10 @@ impl Expressions for Postgres {
         self.upper_ascii(&format!("encode({bytes}, 'hex')"))
     }
 
+    fn checksum(&self, text: &str) -> String {
+        format!("hashtext({text})")
+    }
+
     fn prepare_for(&self, algorithm: Algorithm) -> Option<String> {
         (algorithm == Algorithm::Sha1).then(|| "CREATE EXTENSION IF NOT EXISTS pgcrypto".into())
     }
@@ -159,6 +177,10 @@ impl Expressions for Postgres {
         format!("{columns}\nFROM {}\n{}", from.name, listed("ORDER BY", &order))
     }
 
+    fn nests_steps(&self) -> bool {
+        true
+    }
+
     fn probes_by_key(&self) -> bool {
         true
     }
@@ -171,6 +193,19 @@ impl Definitions for Postgres {
 }
 
 impl Transactions for Postgres {
+    fn before_long_query(&self) -> Option<&'static str> {
+        // Compiling it would take far longer than running it.
+        Some("SET jit = off")
+    }
+
+    fn refills_work(&self) -> bool {
+        true
+    }
+
+    fn transaction(&self, transaction: &Transaction) -> String {
+        room::transaction(transaction)
+    }
+
     fn begin(&self) -> Vec<String> {
         // The snapshot is taken by the first query, so after the lock: every step then sees the
         // same staged rows, and all that the load before this one wrote.
@@ -180,6 +215,7 @@ impl Transactions for Postgres {
             "SET LOCAL DateStyle = 'ISO, YMD'",
             "SET LOCAL extra_float_digits = 1",
             "SET LOCAL jit = off",
+            "SET LOCAL default_statistics_target = 10",
         ];
         start.map(String::from).into()
     }

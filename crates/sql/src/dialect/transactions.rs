@@ -18,6 +18,17 @@ pub trait Transactions: Expressions {
         false
     }
 
+    /// Whether each work table takes up locks until the transaction ends, so that it pays to empty one
+    /// and fill it again.
+    fn refills_work(&self) -> bool {
+        false
+    }
+
+    /// What keeps a query of thousands of lines quick.
+    fn before_long_query(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The most tables that one transaction may change.
     fn tables_per_transaction(&self) -> Option<usize> {
         None

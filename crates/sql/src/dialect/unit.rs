@@ -27,6 +27,8 @@ pub struct Transaction {
     pub body: String,
     /// The name of each work table that ends with it, and its query if the dialect asks for that.
     pub work: Vec<(String, String)>,
+    /// About how many tables and indexes of the vault it changes.
+    pub table_locks: usize,
 }
 
 impl Transaction {

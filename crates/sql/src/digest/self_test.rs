@@ -77,8 +77,10 @@ impl Cases<'_, '_> {
         self.hashdiff("text: quotes and escapes", [self.text("'\"\\n\\\r\n%")]);
 
         let ten = "é".repeat(10);
-        let (mut long, _) = self.text(&ten);
-        (0..3).for_each(|_| long.sql = self.writer.dialect.replace(&long.sql, "é", &ten));
+        let dialect = self.writer.dialect;
+        let start = dialect.cast(&dialect.literal(&ten), DataType::TEXT);
+        let long = (0..3).fold(start, |text, _| dialect.replace(&text, "é", &ten));
+        let long = Value::new(dialect.read_as(&long, DataType::TEXT), DataType::TEXT);
         self.hashdiff("text: 10,000 letters", [(long, Some(ten.repeat(1000))), self.text("end")]);
     }
 

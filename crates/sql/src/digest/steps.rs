@@ -2,7 +2,7 @@
 
 use vaultwright_hash::{self as hash, Member, Method, Piece, Step, apply_all};
 use vaultwright_model::DataType;
-use vaultwright_model::recipe::{Case, Decimals, Encoding, Escaping, Rules};
+use vaultwright_model::recipe::{Decimals, Encoding, Rules};
 use vaultwright_plan::Part;
 
 use crate::dialect::{Dialect, Value};
@@ -24,7 +24,7 @@ impl Reader<'_> {
             && only.column().is_some()
         {
             let input = self.finished(method, self.value(only));
-            return format!("COALESCE({},\n  {zero})", finish(&input));
+            return self.dialect.or_else(&finish(&input), zero);
         }
         let parts: Vec<String> =
             method.members.iter().flat_map(|it| self.parts(method, it)).collect();
@@ -32,7 +32,7 @@ impl Reader<'_> {
         let digest = match &method.zero_text {
             Some(text) => {
                 let unless_zero = format!("NULLIF({input}, {})", self.dialect.literal(text));
-                format!("COALESCE({},\n  {zero})", finish(&unless_zero))
+                self.dialect.or_else(&finish(&unless_zero), zero)
             }
             None => finish(&input),
         };
@@ -53,6 +53,7 @@ impl Reader<'_> {
         match method.encoding {
             Encoding::Utf8 => self.dialect.digest(method.algorithm, &input),
             Encoding::Utf16 => self.dialect.digest_of_utf16(method.algorithm, &input),
+            Encoding::CodePage => self.dialect.digest_of_code_page(method.algorithm, &input),
         }
     }
 
@@ -79,8 +80,7 @@ impl Reader<'_> {
             let tested = match value.steps.iter().position(|step| *step == Step::EmptyToNull) {
                 None => column.sql.clone(),
                 Some(last) => {
-                    let steps =
-                        value.steps[..=last].iter().filter(|it| !matches!(it, Step::Case(_)));
+                    let steps = value.steps[..=last].iter().filter(|it| !it.changes_case());
                     self.apply(steps, self.text(column))
                 }
             };
@@ -120,7 +120,7 @@ impl Reader<'_> {
 
     fn text(&self, column: &Value) -> String {
         match (column.data_type, self.rules.decimals) {
-            (DataType::Float, Decimals::Scaled) => self.dialect.float_text(&column.sql),
+            (DataType::Float, Decimals::Scaled) => self.dialect.cast(&column.sql, DataType::TEXT),
             _ => self.dialect.text_of(column),
         }
     }
@@ -137,21 +137,14 @@ impl Reader<'_> {
     }
 
     fn finished(&self, method: &Method, joined: String) -> String {
-        let rules = self.rules;
-        let marks_are_escaped = rules.escaping == Escaping::Tilde
-            && (&rules.delimiter, &rules.null_marker, &rules.binary_prefix)
-                == (
-                    &Rules::PORTABLE.delimiter,
-                    &Rules::PORTABLE.null_marker,
-                    &Rules::PORTABLE.binary_prefix,
-                );
+        let marks_are_escaped = self.rules.escapes_its_marks();
         method.finish.iter().fold(joined, |text, step| match step {
             Step::StripRepeats(_) if marks_are_escaped && method.values().len() == 1 => text,
             // No value holds | or ^, so this removes the last NULLs without a regular expression.
             Step::StripRepeats(_) if marks_are_escaped => {
                 let (rest, null) =
                     (self.dialect.trim_end(&text, "|^"), self.dialect.literal(&method.null_marker));
-                format!("COALESCE({}, {null})", self.dialect.null_if_empty(&rest))
+                self.dialect.or_else(&self.dialect.null_if_empty(&rest), &null)
             }
             _ => self.apply([step], text),
         })
@@ -183,7 +176,11 @@ impl Reader<'_> {
                     let (yes, no) = (dialect.literal(yes), dialect.literal(no));
                     format!("CASE {text} WHEN '1' THEN {yes} WHEN '0' THEN {no} END")
                 }
-                Step::ShortenFraction => dialect.trim_end(&dialect.trim_end(&text, "0"), "."),
+                Step::ShortenFraction("0") => dialect.trim_end(&dialect.trim_end(&text, "0"), "."),
+                Step::ShortenFraction(zeros) => {
+                    dialect.trim_end(&dialect.strip_repeats(&text, zeros), ".")
+                }
+                Step::Narrow => dialect.in_code_page(&text),
                 Step::Surround(before, after) => {
                     let mark = |mark: &str| (!mark.is_empty()).then(|| dialect.literal(mark));
                     let parts = [mark(before), Some(text), mark(after)];
@@ -191,11 +188,11 @@ impl Reader<'_> {
                 }
                 Step::Trim => dialect.trim(&text),
                 Step::TrimEnd => dialect.trim_end(&text, " "),
+                Step::TrimWhiteSpace => dialect.trim_white_space(&text),
                 Step::Pad(length) => dialect.pad(&text, *length),
-                Step::Case(Case::Keep) => text,
-                Step::Case(Case::UpperAscii) => dialect.upper_ascii(&text),
-                Step::Case(Case::Upper) => dialect.upper(&text),
-                Step::Case(Case::Lower) => dialect.lower(&text),
+                Step::UpperAscii => dialect.upper_ascii(&text),
+                Step::Upper(_) => dialect.upper(&text),
+                Step::Lower(_) => dialect.lower(&text),
                 Step::EmptyToNull if is_trimmed => format!("NULLIF({text}, '')"),
                 Step::EmptyToNull => dialect.null_if_empty(&text),
                 Step::EmptyTo(marker) => {

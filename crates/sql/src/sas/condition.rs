@@ -87,9 +87,11 @@ pub trait Values {
         match (name, &arguments[..]) {
             ("+" | "-" | "*" | "/", [left, right]) => Ok(format!("({left} {name} {right})")),
             ("length", [text]) => Ok(format!("klength({text})")),
-            ("abs" | "floor" | "round" | "datetime" | "tzoneoff" | "tzones2u" | "lengthn", _) => {
-                Ok(format!("{name}({})", arguments.join(", ")))
-            }
+            (
+                "abs" | "floor" | "round" | "datetime" | "tzoneoff" | "tzones2u" | "lengthn"
+                | "upcase",
+                _,
+            ) => Ok(format!("{name}({})", arguments.join(", "))),
             _ => Err(format!("the function {name}")),
         }
     }

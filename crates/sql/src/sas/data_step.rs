@@ -123,6 +123,11 @@ impl DataStep {
                 };
                 self.set_unless_missing(target, &unsure, &digest);
             }
+            // 24 bits, so that the sum over a batch is exact.
+            ("checksum", [of]) => {
+                let (of, _) = self.input(of)?;
+                self.set(target, &format!("input(put(md5(trimn({of})), $hex6.), hex6.)"));
+            }
             ("matches", [of, Text(pattern)]) => {
                 let (of, unsure) = self.input(of)?;
                 let pattern = literal(&format!("/\\A(?:{})\\z/", pattern.replace('/', "\\/")));

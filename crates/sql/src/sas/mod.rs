@@ -143,7 +143,7 @@ fn files(writer: &Writer<'_>) -> Written<Vec<Script>> {
     add("undo", "backs out the latest load that changed anything.", true, &|program| {
         program.block(&program.writer.undo_block())
     })?;
-    add("retry", "puts rows that were set aside back in the staged tables.", true, &|program| {
+    add("retry", "gives the rows that were set aside another try.", true, &|program| {
         program.writer.retry_blocks().iter().try_for_each(|(_, block)| program.block(block))
     })?;
     if plan.hubs.iter().any(|hub| hub.erased.is_some()) {

@@ -61,7 +61,7 @@ fn unescaped(text: &str) -> String {
 
 pub fn select(sql: &str) -> Result<Select, Unsupported> {
     let mut parser = Parser { tokens: tokens(sql)?, at: 0 };
-    let select = parser.select()?;
+    let select = parser.select().map_err(|what| format!("{what} in {sql}"))?;
     match parser.tokens.get(parser.at) {
         None => Ok(select),
         Some(token) => Err(format!("{token:?} in {sql}")),
@@ -289,8 +289,14 @@ impl Parser<'_> {
 
     fn rest_of_case(&mut self) -> Parsed {
         let mut arguments = Vec::new();
+        let has_operand = self.tokens.get(self.at) != Some(&Token::Word("WHEN"));
+        let operand = has_operand.then(|| self.expression()).transpose()?;
         while self.takes("WHEN") {
-            arguments.push(self.expression()?);
+            let test = self.expression()?;
+            arguments.push(match &operand {
+                Some(operand) => call("=", [operand.clone(), test]),
+                None => test,
+            });
             self.expect("THEN")?;
             arguments.push(self.expression()?);
         }

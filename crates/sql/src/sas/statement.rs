@@ -46,6 +46,7 @@ impl<'a> Program<'_, 'a> {
                 self.comment(comment);
             }
             self.statement(statement)?;
+            self.read_views.clear();
         }
         Ok(())
     }
@@ -130,11 +131,8 @@ impl<'a> Program<'_, 'a> {
     pub fn create_table(&mut self, table: &Table, is_ours: bool) {
         let (name, settings) = (member(&table.object), &self.writer.plan.settings);
         let definition = |it: &Column| {
-            let mut text = column(&it.name);
-            text += &kind_of(it, settings)
-                .length
-                .map_or(" num".into(), |length| format!(" char({length})"));
-            text.extend(words::format_of(it).map(|format| format!(" format={format}")));
+            let mut text = column(&it.name) + " ";
+            text += &words::definition(kind_of(it, settings), words::format_of(it));
             text.extend(
                 (!it.description.is_empty())
                     .then(|| format!(" label={}", words::label(&it.description))),

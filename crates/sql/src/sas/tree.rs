@@ -143,6 +143,7 @@ impl Expr {
                     | "substr"
                     | "formatted"
                     | "digest"
+                    | "checksum"
                     | "matches"
                     | "number"
                     | "point_in_time"
@@ -235,7 +236,7 @@ impl Expr {
                 either(&mut kinds.iter()).with(presence.unwrap_or(Presence::MayBeNull))
             }
             ("nullif" | "min" | "max" | "sum", [first, ..]) => first.with(Presence::MayBeNull),
-            ("lower" | "translate", [first, ..]) => *first,
+            ("lower" | "upcase" | "translate", [first, ..]) => *first,
             ("trim" | "rtrim" | "substr", [first, ..]) => {
                 first.with(first.presence.max(Presence::MayBeEmpty))
             }

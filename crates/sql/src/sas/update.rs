@@ -16,6 +16,15 @@ fn is_of(alias: &str, value: &Expr) -> bool {
     matches!(value, Expr::Column { alias: own, .. } if own == alias)
 }
 
+/// A test for equality, its side that reads only the row `t`, and its side that is a column of `n`.
+fn key_test(condition: &Expr) -> Option<(&str, &Expr, &Expr)> {
+    let (test @ ("=" | "same"), [left, right]) = condition.called() else { return None };
+    let (own, key) = if is_of("n", left) { (right, left) } else { (left, right) };
+    let is_own = own.any(&|part| is_of("t", part)) && !own.any(&|part| is_of("n", part));
+    (is_own && is_of("n", key) && own.kind().length <= key.kind().length)
+        .then_some((test, own, key))
+}
+
 impl Program<'_, '_> {
     /// The assignments and the WHERE clause of a statement that changes the rows `t` of a table.
     pub fn in_place(
@@ -66,7 +75,10 @@ impl Program<'_, '_> {
         let finding =
             source.map(|source| self.look_up(source, &mut select, &mut step)).transpose()?;
         step.lines.push(format!("modify {};", table.name));
-        step.lines.extend(finding.into_iter().flatten());
+        for (holder, value) in finding.iter().flatten() {
+            step.assign(holder, value)?;
+        }
+        step.lines.extend(finding.map(|_| "if dv_changes.find() = 0;".into()));
         if !select.filters.is_empty() {
             let applies = step.all(&select.filters)?;
             step.lines.push(format!("if {applies};"));
@@ -88,25 +100,21 @@ impl Program<'_, '_> {
     }
 
     /// Loads the source into a hash object, and makes `select` read it from there. Gives the
-    /// statements that pass over a row with no match.
+    /// object's keys, each with its value for a row of the table.
     fn look_up(
         &mut self,
         source: Source,
         select: &mut Select,
         step: &mut DataStep,
-    ) -> Result<Vec<String>, Unsupported> {
+    ) -> Result<Vec<(String, Expr)>, Unsupported> {
         let mut changes =
             Select { from: vec![Source { join: "from", ..source }], ..Select::default() };
         let mut finding = Vec::new();
         for condition in std::mem::take(&mut select.filters) {
-            match condition.called() {
-                (test @ ("=" | "same"), [own @ Expr::Column { name, .. }, key])
-                    if is_of("t", own)
-                        && is_of("n", key)
-                        && own.kind().length <= key.kind().length =>
-                {
+            match key_test(&condition) {
+                Some((test, own, key)) => {
                     let holder = format!("dv_find_{}", finding.len() + 1);
-                    finding.push(format!("{holder} = {};", variable(name)));
+                    finding.push((holder.clone(), own.clone()));
                     changes.filters.extend(
                         (test == "=").then(|| call("not", [call("is_null", [key.clone()])])),
                     );
@@ -121,7 +129,10 @@ impl Program<'_, '_> {
         let mut read = vec![Expr::Number("1".into())];
         for value in select.expressions() {
             value.walk(&mut |part| {
-                if is_of("n", part) {
+                let reads_t = |it: &Expr| it.any(&|part| is_of("t", part));
+                let is_constant =
+                    matches!(part, Expr::Scalar(of) if !of.filters.iter().any(reads_t));
+                if is_of("n", part) || is_constant {
                     let name = format!("dv_found_{}", read.len());
                     let found = Expr::Column { alias: "n".into(), name, kind: part.kind() };
                     read.push(std::mem::replace(part, found));
@@ -146,7 +157,6 @@ impl Program<'_, '_> {
             format!("call missing({});", values.join(", ")),
         ];
         step.lines.push(format!("if _n_ = 1 then do;\n  {}\nend;", hanging(&start.join("\n"))));
-        finding.push("if dv_changes.find() = 0;".into());
         Ok(finding)
     }
 }

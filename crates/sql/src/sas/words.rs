@@ -33,7 +33,23 @@ fn start_of(text: &str, bytes: usize) -> &str {
 }
 
 pub fn member(object: &Object) -> String {
-    format!("{}.{}", object.schema, shortened(&object.name))
+    format!("{}.{}", object.schema, member_name(&object.name))
+}
+
+/// The names of users' own tables are plain, but ours are made from any name in the model.
+pub fn member_name(name: &str) -> String {
+    shortened(&name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_"))
+}
+
+/// How the names of the views that a view stands on start.
+pub fn view_stem(view: &Object) -> String {
+    with_fingerprint(&format!("dv_{}", member_name(&view.name)), NAME_LENGTH - 3)
+}
+
+/// What follows a column's name in a definition, bar its label.
+pub fn definition(kind: Kind, format: Option<String>) -> String {
+    let format = format.map(|format| format!(" format={format}")).unwrap_or_default();
+    kind.length.map_or("num".into(), |length| format!("char({length})")) + &format
 }
 
 /// A column's name in a DATA step.
@@ -104,6 +120,14 @@ pub fn is_required(column: &Column) -> bool {
 
 pub fn format_of(column: &Column) -> Option<String> {
     let ColumnType::Data(data_type) = column.column_type else { return None };
+    format_of_type(data_type)
+}
+
+pub fn column_type(data_type: DataType) -> String {
+    definition(kind_of_type(data_type), format_of_type(data_type))
+}
+
+fn format_of_type(data_type: DataType) -> Option<String> {
     Some(match data_type {
         DataType::Integer => "17.".into(),
         DataType::Decimal { precision, scale } => format!("{}.{scale}", precision + 3),

@@ -3,7 +3,7 @@
 use vaultwright_change::Difference;
 use vaultwright_model::{Model, Target, file};
 use vaultwright_plan::Plan;
-use vaultwright_testbed::ENGINES;
+use vaultwright_testbed::{engines, generated};
 
 use crate::vault::Vault;
 
@@ -14,7 +14,7 @@ pub fn model(text: &str) -> Model {
 /// `migrate.sql`, then `drop.sql` or nothing.
 pub fn scripts(old: &Model, new: &Model, target: Target) -> (String, String) {
     let scripts = vaultwright_sql::migrate(&Difference::between(old, new), target).unwrap();
-    let mut texts = scripts.into_iter().map(|script| script.text);
+    let mut texts = scripts.into_iter().map(|script| generated(&script.text));
     (texts.next().unwrap(), texts.next().unwrap_or_default())
 }
 
@@ -42,7 +42,7 @@ satellites: [{{name: x, hub: h, from: s.t, attributes: [{attributes}]}}]"
 #[test]
 fn a_script_for_another_version_stops_before_it_writes() {
     let (old, new) = (people("a"), people("b, a"));
-    for target in ENGINES {
+    for target in engines() {
         let mut vault = Vault::new(target, &old);
         vault.load(&[("s.t", "('1', 'A', null)")]);
         let stops = |vault: &Vault, script: &str| {
@@ -53,7 +53,10 @@ fn a_script_for_another_version_stops_before_it_writes() {
         };
         let names = ["create.sql", "load.sql", "undo.sql", "retry.sql", "audit.sql"];
         let later = vaultwright_sql::generate(&Plan::of(&model(&new)), target);
-        later.iter().filter(|it| names.contains(&&*it.name)).for_each(|it| stops(&vault, &it.text));
+        later
+            .iter()
+            .filter(|it| names.contains(&&*it.name))
+            .for_each(|it| stops(&vault, &generated(&it.text)));
 
         let earlier = names.map(|name| vault.script(name).to_owned());
         migrate(&mut vault, &model(&old), &model(&new));
@@ -65,7 +68,7 @@ fn a_script_for_another_version_stops_before_it_writes() {
 
 #[test]
 fn undo_never_crosses_a_migration() {
-    for target in ENGINES {
+    for target in engines() {
         let mut vault = Vault::new(target, &people("a"));
         vault.load(&[("s.t", "('1', 'A', null)")]);
         migrate(&mut vault, &model(&people("a")), &model(&people("b, a")));
@@ -80,7 +83,7 @@ fn undo_never_crosses_a_migration() {
 #[test]
 fn what_is_removed_stays_until_it_is_dropped_and_is_never_taken_for_new() {
     let [both, one] = ["a, b", "a"].map(|it| model(&people(it)));
-    for target in ENGINES {
+    for target in engines() {
         let mut vault = Vault::new(target, &people("a, b"));
         vault.load(&[("s.t", "('1', 'A', 'B')")]);
         let drops = migrate(&mut vault, &both, &one);
@@ -96,7 +99,9 @@ fn what_is_removed_stays_until_it_is_dropped_and_is_never_taken_for_new() {
 #[test]
 fn a_migration_that_fails_late_leaves_the_vault_as_it_was() {
     let renamed = people("b").replace("name: x", "name: y, was: x");
-    for target in ENGINES {
+    let rolls_back =
+        |it: &Target| matches!(it, Target::Postgres | Target::Duckdb | Target::SqlServer);
+    for target in engines().into_iter().filter(rolls_back) {
         let vault = Vault::new(target, &people("a, b"));
         vault.load(&[("s.t", "('1', 'A', 'B')")]);
         vault.run("create table vault.sat_y_current (n integer);");
@@ -110,10 +115,28 @@ fn a_migration_that_fails_late_leaves_the_vault_as_it_was() {
 }
 
 #[test]
+fn a_migration_that_stops_midway_keeps_both_versions_out() {
+    let (old, renamed) = (people("a, b"), people("b").replace("name: x", "name: y, was: x"));
+    let stays =
+        |it: &Target| matches!(it, Target::Snowflake | Target::BigQuery | Target::Databricks);
+    for target in engines().into_iter().filter(stays) {
+        let mut vault = Vault::new(target, &old);
+        vault.run("create table vault.sat_y_current (n integer);");
+        vault.database.run(&scripts(&model(&old), &model(&renamed), target).0).unwrap_err();
+        for version in [&old, &renamed] {
+            vault.adopt(Plan::of(&model(version)));
+            let error = vault.database.run(vault.script("load.sql")).unwrap_err();
+            assert!(error.contains("shows another"), "{error}");
+        }
+    }
+}
+
+#[test]
 fn a_drawn_vault_is_renamed_and_then_given_its_source() {
     let drawn = "hubs: [{name: g, key: [no]}]\nsatellites: [{name: x, hub: g, attributes: [c]}]";
     let renamed = "hubs: [{name: h, was: g, key: [id]}]\nsatellites: [{name: x, hub: h, attributes: [{name: a, was: c}]}]";
-    for target in ENGINES {
+    // BigQuery cannot rename a hub's key.
+    for target in engines().into_iter().filter(|it| *it != Target::BigQuery) {
         let mut vault = Vault::new(target, drawn);
         vault.load(&[("stage.g", "('1', 'A'), (null, 'R')")]);
         migrate(&mut vault, &model(drawn), &model(renamed));
@@ -148,7 +171,7 @@ links:
         .replace("text(3)", "text(9)")
         .replace("(5,2)", "(9,4)")
         .replace("attributes: [label]", "attributes: [{name: day_seen, column: day, in_hashdiff: false}, {name: title, column: label, was: label}]");
-    for target in ENGINES {
+    for target in engines() {
         let mut vault = Vault::new(target, old);
         vault.load(&[
             ("s.products", "('7', 'P7', '2024-01-01', 'Pen')"),
@@ -169,7 +192,7 @@ links:
 #[test]
 fn a_satellite_can_start_to_record_deletes() {
     let full = people("a").replace("name: t,", "name: t, feed: full,");
-    for target in ENGINES {
+    for target in engines() {
         let mut vault = Vault::new(target, &people("a"));
         vault.load(&[("s.t", "('1', 'A', null), ('2', 'B', null)")]);
         migrate(&mut vault, &model(&people("a")), &model(&full));

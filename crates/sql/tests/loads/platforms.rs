@@ -7,9 +7,11 @@ use crate::operation::{BATCH, LOG, LOGGED, TWO_SOURCES};
 use crate::vault::{Vault, in_each_mode, on_each_engine};
 
 #[test]
-fn the_self_test_passes_under_each_algorithm() {
-    for algorithm in ["sha256", "sha1", "md5"] {
-        on_each_engine(&format!("settings: {{algorithm: {algorithm}}}{TWO_SOURCES}"), |vault| {
+fn the_self_test_passes_under_each_algorithm_and_recipe() {
+    let recipes = ["portable", "portable", "portable", "automate_dv", "datavault4dbt"];
+    for (algorithm, recipe) in ["sha256", "sha1", "md5"].iter().cycle().zip(recipes) {
+        let settings = format!("settings: {{algorithm: {algorithm}, recipe: {recipe}}}");
+        on_each_engine(&(settings + TWO_SOURCES), |vault| {
             let printed = vault.run(vault.script("selftest.sql"));
             assert!(printed.matches("ok").count() > 20 && !printed.contains("FAILED"), "{printed}");
         });
@@ -44,6 +46,61 @@ fn a_load_whose_steps_stopped_blocks_others_until_it_is_abandoned() {
         vault.run(&vault.script("steps/abandon.sql").repeat(2));
         assert_eq!(vault.sizes(), before);
         vault.load(&BATCH);
+    });
+}
+
+#[test]
+fn every_script_of_the_example_runs() {
+    let shop = include_str!("../../../../examples/shop/shop.vault.yaml");
+    let (_, shop) = shop.split_once("format: 1").unwrap();
+    let model = [shop, include_str!("../../../../examples/shop/marts.yaml")].join("\n");
+    on_each_engine(&model, |vault| {
+        vault.load(&[("crm.customers", "('C1', 'Ada', 'Oslo', 'gold')")]);
+        let mut scripts = vaultwright_sql::generate(&vault.plan, vault.database.target());
+        // The steps come in an order in which they can run.
+        scripts.retain(|it| it.name.ends_with(".sql"));
+        for script in scripts {
+            println!("{}", script.name);
+            vault.run(vault.script(&script.name));
+        }
+        assert_eq!(vault.faults(), [""; 0]);
+    });
+}
+
+#[test]
+fn a_column_may_be_named_as_any_alias_or_schema() {
+    let letters: Vec<String> =
+        ('a'..='z').map(String::from).chain(["p1".into(), "vault".into()]).collect();
+    let columns: Vec<String> = letters.iter().map(|it| format!("{{name: '{it}'}}")).collect();
+    let (columns, rest) = (columns.join(", "), letters[3..].join("', '"));
+    let model = format!(
+        "
+sources: [{{name: s, tables: [{{name: t, ordered_by: c, columns: [{columns}]}}]}}]
+hubs: [{{name: h, key: [b, t], from: [{{table: s.t, key: [a, b]}}]}}]
+satellites: [{{name: x, hub: h, from: s.t, attributes: [b, '{rest}']}}]"
+    );
+    in_each_mode(&model, |vault| {
+        let row = |start: &str| format!("({start}{})", ", 'b'".repeat(letters.len() - 4));
+        let rows = ["'1', '2', '1', 'A'", "'1', '2', '2', 'B'", "null, null, '1', 'C'"].map(row);
+        vault.load(&[("s.t", &rows.join(", "))]);
+        vault.run(vault.script("audit.sql"));
+        assert_eq!(vault.rows("select d, e from vault.sat_x_history"), ["A b", "B b"]);
+        assert_eq!(vault.rows("select d from vault.dv_rows_s_t"), ["B"]);
+        assert_eq!(vault.rows(vault.script("reconcile.sql")).len(), 1);
+        vault.run(&["retry.sql", "exceptions.sql", "undo.sql"].map(|it| vault.script(it)).concat());
+        assert_eq!(vault.rows("select d from vault.sat_x_history"), [""; 0]);
+    });
+}
+
+#[test]
+fn bytes_can_order_rows() {
+    let model = "
+sources: [{name: s, tables: [{name: t, ordered_by: lsn, columns: [{name: id}, {name: lsn, type: binary}, {name: a}]}]}]
+hubs: [{name: h, key: [id], from: [{table: s.t, key: [id]}]}]
+satellites: [{name: x, hub: h, from: s.t, attributes: [a]}]";
+    on_each_engine(model, |vault| {
+        vault.load(&[("s.t", "('1', 'b', 'B'), ('1', 'a', 'A')")]);
+        assert_eq!(vault.rows("select a from vault.sat_x_current"), ["B"]);
     });
 }
 

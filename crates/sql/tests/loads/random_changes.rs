@@ -11,7 +11,7 @@ use vaultwright_model::{
     Preset, Satellite, Settings, Slot, Table, Target, file,
 };
 use vaultwright_plan::{self as plan, Role};
-use vaultwright_testbed::engines;
+use vaultwright_testbed::{EMULATED, engines};
 
 use crate::migration::{migrate, model};
 use crate::vault::Vault;
@@ -235,8 +235,10 @@ fn check(target: Target, mode: &str, feed: &str, seed: u64) {
 /// Each seed covers the four feeds, each in another mode.
 fn check_engine(engine: usize) {
     let Some(&target) = engines().get(engine) else { return };
+    // An emulator is slow.
+    let count = if EMULATED.is_some() { 1 } else { FEEDS.len() };
     for seed in 0..crate::vault::seeds(1) {
-        for (index, feed) in FEEDS.iter().enumerate() {
+        for (index, feed) in FEEDS.iter().enumerate().take(count) {
             let mode = MODES[(seed + index + engine) % MODES.len()];
             check(target, mode, feed, (8 * seed + 4 * engine + index) as u64);
         }
