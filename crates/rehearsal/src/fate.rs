@@ -61,7 +61,8 @@ impl<E: Engine> Rehearsal<E> {
         let tracer = Tracer { rehearsal: self, stage, date: timestamp(Some(date)) };
         if let (Some(column), Some(loaded)) = (stage.batch, &stage.batches) {
             let same = format!("{} = b.dv_column_{column}", at("t", loaded, "dv_batch"));
-            let known = exists(loaded, &[same, tracer.loaded(loaded, "<")]);
+            let read = |when| exists(loaded, &[same.clone(), tracer.loaded(loaded, when)]);
+            let known = format!("{} AND NOT {}", read("<"), read("="));
             if self
                 .first_row(&format!("SELECT '' FROM followed_row b WHERE {known}"))
                 .await?

@@ -1,5 +1,6 @@
 //! `exceptions.sql`: what loaded, or was set aside, but deserves a look.
 
+use rustc_hash::FxHashMap;
 use vaultwright_model::{DataType, Slot};
 use vaultwright_plan::{Hub, Role, StageIx, Table};
 
@@ -10,6 +11,9 @@ use crate::script::Text;
 use crate::verify::union;
 use crate::writer::Writer;
 
+/// The steps that hold each table's staged rows.
+type Staged = FxHashMap<StageIx, Rel>;
+
 impl Writer<'_> {
     pub fn exceptions_script(&self) -> String {
         let mut text = Text::new(
@@ -17,14 +21,14 @@ impl Writer<'_> {
             "lists rows set aside, keys that only a link names, and keys spelled in two ways.",
         );
         let query = self.exceptions_query().text(self.dialect);
-        text.plain(vec![format!("{query}\nORDER BY 1 ASC, 2 ASC, 3 ASC")]);
+        text.long_query(format!("{query}\nORDER BY 1 ASC, 2 ASC, 3 ASC"));
         text.finish()
     }
 
     pub fn exceptions_query(&self) -> Query {
         let plan = self.plan;
         let mut steps = Steps::default();
-        let mut staged: Vec<Option<Rel>> = vec![None; plan.stages.len()];
+        let mut staged = Staged::default();
         let nothing = self.dialect.cast("NULL", DataType::TEXT);
         let header = self.exception(self.log_rows().filter("1 = 0"), "", &plan.log, nothing, "0");
         let mut selects = vec![header];
@@ -33,7 +37,15 @@ impl Writer<'_> {
         );
         for hub in &plan.hubs {
             selects.extend(hub.early_keys.iter().map(|early| self.never_delivered(hub, early)));
-            selects.extend(self.spellings(hub, &mut steps, &mut staged));
+            if self.dialect.nests_steps() {
+                staged.clear();
+            }
+            let spellings = self.spellings(hub, &mut steps, &mut staged);
+            selects.extend(self.apart(&mut steps, Vec::from_iter(spellings)));
+        }
+        for stage in (0..plan.stages.len()).filter(|it| plan.stages[*it].query.is_none()) {
+            let shrunk = self.shrunk_batches(stage, &mut steps);
+            selects.extend(self.apart(&mut steps, Vec::from_iter(shrunk)));
         }
         steps.prefix.clear();
         union(steps, selects)
@@ -61,6 +73,22 @@ impl Writer<'_> {
             .filter(format!("{} = {}", at(Slot::RejectRetried), self.dialect.boolean(false)))
             .group_by(vec![target, reason]);
         self.exception(waiting, "set aside", rejects, detail, "COUNT(*)")
+    }
+
+    fn shrunk_batches(&self, stage: StageIx, steps: &mut Steps) -> Option<Select> {
+        let batch = self.batch(stage);
+        steps.prefix = format!("b{}_", stage + 1);
+        let shrunk = batch.shrunk_batches(steps)?;
+        let name = self
+            .dialect
+            .text_of(&Value::new("n.dv_batch", batch.value(batch.stage.batch?).data_type));
+        Some(self.exception(
+            shrunk,
+            "batch lost rows, and is not read",
+            &batch.stage.staged,
+            name,
+            "n.dv_rows",
+        ))
     }
 
     /// A business key for people to read.
@@ -92,8 +120,8 @@ impl Writer<'_> {
     }
 
     /// The rows that are staged now, with their keys.
-    fn staged_rows(&self, stage: StageIx, steps: &mut Steps, staged: &mut [Option<Rel>]) -> Rel {
-        let rows = staged[stage].get_or_insert_with(|| {
+    fn staged_rows(&self, stage: StageIx, steps: &mut Steps, staged: &mut Staged) -> Rel {
+        let rows = staged.entry(stage).or_insert_with(|| {
             let batch = self.batch(stage);
             steps.prefix = format!("s{}_", stage + 1);
             let rows = batch.computed(steps, batch.read_staged());
@@ -104,12 +132,7 @@ impl Writer<'_> {
 
     /// Compares what is staged now with itself, and with the hub's spelling if that came from the
     /// same table.
-    fn spellings(
-        &self,
-        hub: &Hub,
-        steps: &mut Steps,
-        staged: &mut [Option<Rel>],
-    ) -> Option<Select> {
+    fn spellings(&self, hub: &Hub, steps: &mut Steps, staged: &mut Staged) -> Option<Select> {
         if hub.case_sensitive
             || !key_part_columns(&hub.table).any(|(_, data_type)| data_type.is_text())
         {
@@ -123,7 +146,10 @@ impl Writer<'_> {
                 self.spelled(parts.map(|(_, data_type, part)| batch.stored_part(part, data_type)));
             let rows = Select::from(self.staged_rows(feed.stage, steps, staged).aliased("b"))
                 .column("dv_key", batch.key(feed.key))
-                .column("dv_source", self.dialect.literal(&batch.stage.source))
+                .column(
+                    "dv_source",
+                    self.dialect.bytewise(&self.dialect.literal(&batch.stage.source)),
+                )
                 .column("dv_spelling", spelling)
                 .filters(free_of(
                     &[batch.key_faults(feed.key), vec![batch.missing_key(feed.key)]].concat(),

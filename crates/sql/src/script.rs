@@ -2,7 +2,7 @@
 
 mod unit;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vaultwright_model::Slot;
 use vaultwright_plan::{Object, Role, Table};
 
@@ -79,6 +79,8 @@ pub struct Text<'w, 'a> {
     open: Option<unit::Open>,
     /// The tables that this script has logged rows for.
     logged: FxHashSet<&'a Object>,
+    /// For each table that the open transaction changes, about how many locks that takes.
+    locks: FxHashMap<&'a Object, usize>,
 }
 
 /// Names are text in a comment too: none can end it.
@@ -97,6 +99,7 @@ impl<'w, 'a> Text<'w, 'a> {
             work_tables: Vec::new(),
             open: None,
             logged: FxHashSet::default(),
+            locks: FxHashMap::default(),
         }
     }
 
@@ -132,7 +135,14 @@ impl<'w, 'a> Text<'w, 'a> {
     }
 
     pub fn plain(&mut self, statements: Vec<String>) {
-        self.out += &paragraph(statements);
+        self.out += &self.writer.hidden.renamed(paragraph(statements));
+    }
+
+    /// A query over the whole vault.
+    pub fn long_query(&mut self, query: String) {
+        const LONG: usize = 500_000;
+        let before = self.writer.dialect.before_long_query().filter(|_| query.len() > LONG);
+        self.plain(before.map(String::from).into_iter().chain([query]).collect());
     }
 
     pub fn begin(&mut self, locks: bool) {
@@ -173,7 +183,9 @@ impl<'w, 'a> Text<'w, 'a> {
             if !comment.is_empty() {
                 self.comment(comment);
             }
+            let is_ours = !matches!(statement, Statement::UsersQuery { .. });
             for text in self.statement(statement) {
+                let text = if is_ours { self.writer.hidden.renamed(text) } else { text };
                 self.out.extend([&text, ";\n"]);
             }
         }
@@ -185,13 +197,18 @@ impl<'w, 'a> Text<'w, 'a> {
 
     fn statement(&mut self, statement: &Statement<'a>) -> Vec<String> {
         let (writer, dialect) = (self.writer, self.writer.dialect);
+        self.count_locks(statement);
         match statement {
             Statement::Work { name, query, keys, is_shared } => {
                 let is_shared = *is_shared && writer.shares_work;
+                let analyse = dialect.analyse(name, keys).filter(|_| !keys.is_empty());
+                if dialect.refills_work() && self.work_tables.iter().any(|it| it.0 == *name) {
+                    let refill = [format!("TRUNCATE {name}"), dialect.insert(name, query)];
+                    return refill.into_iter().chain(analyse).collect();
+                }
                 let ahead =
                     if dialect.declares_work_ahead() { query.text(dialect) } else { String::new() };
                 self.work_tables.extend((!is_shared).then(|| (name.clone(), ahead)));
-                let analyse = dialect.analyse(name, keys).filter(|_| !keys.is_empty());
                 [dialect.store(name, query, is_shared)].into_iter().chain(analyse).collect()
             }
             Statement::UsersQuery { name, text } => {

@@ -38,8 +38,19 @@ impl Writer<'_> {
         let selects = self.verify_selects().into_iter().map(|(_, select)| select).collect();
         let mut text =
             Text::new(self, "gives a row for each broken invariant, so none for a sound vault.");
-        text.plain(vec![union(Steps::default(), selects).text(self.dialect)]);
+        text.long_query(union(Steps::default(), selects).text(self.dialect));
         text.finish()
+    }
+
+    /// Moves the steps into the selects that read them, where a platform allows it: thousands of
+    /// steps in one list take a planner quadratic time.
+    pub fn apart(&self, steps: &mut Steps, selects: Vec<Select>) -> Vec<Select> {
+        let Some(first) = selects.first().filter(|_| self.dialect.nests_steps()) else {
+            return selects;
+        };
+        let names: Vec<String> = first.columns.iter().map(|(name, _)| name.clone()).collect();
+        let part = bracketed(&std::mem::take(steps).finish(selects).text(self.dialect));
+        vec![Select::from(format!("{part} p")).keep("p", &names)]
     }
 
     /// Every check, with the table that it is about. Those of one table stand together.
@@ -248,10 +259,13 @@ impl<'a> Checks<'_, 'a> {
             "COUNT(DISTINCT CASE WHEN {is_current} THEN {} END) > 1",
             shape.at(Slot::LoadDate)
         );
+        // A key whose rows were all corrected away has only empty periods, and rightly none that is current.
+        let holds = flag(&starts_before_end(&shape.at(start), &shape.at(end)));
+        let never = format!("(SUM({holds}) > 0 AND SUM({}) = 0)", flag(&is_current));
         self.groups(
             shape.table,
             "the current flag is wrong",
-            real.group_by(unit).having(format!("{stray} OR {twice}")),
+            real.group_by(unit).having(format!("{stray} OR {twice} OR {never}")),
         );
     }
 

@@ -74,11 +74,25 @@ impl Comparison<'_> {
             (new.stage, &new.attributes),
             attributes,
         );
-        let kept = self.keep(Kept::of(&old.table, &new.table, |role| match role {
+        let origin = |role| match role {
             Role::ChildKey(index) => child_key.origins[index].map(Role::ChildKey),
             Role::Attribute(index) => attributes.origins[index].map(Role::Attribute),
             role => Some(role),
-        }));
+        };
+        let kept = self.keep(Kept::of(&old.table, &new.table, origin));
+        if let Some((old, new)) = old.repeats.as_ref().zip(new.repeats.as_ref()) {
+            self.keep(Kept::of(old, new, origin));
+        }
+        let loses = |(from, to): (usize, usize)| {
+            let (before, after) = (&old.attributes[from], &new.attributes[to]);
+            before.personal && !before.in_hashdiff && after.in_hashdiff
+        };
+        if old.repeats.is_some() && attributes.places().any(loses) {
+            self.say(
+                Migration,
+                "keeps personal values of repeats, which erase.sql no longer reaches: run drop.sql",
+            );
+        }
         self.keep_as_is(old.seen.as_ref(), new.seen.as_ref());
         self.types(&kept);
         if old.kind == new.kind {

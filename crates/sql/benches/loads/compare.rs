@@ -22,6 +22,10 @@ sources:
 hubs: [{name: customer, key: [id], from: [{table: src.customers, key: [id]}]}]
 satellites: [{name: customer, hub: customer, from: src.customers, attributes: [name, city, email, score, born]}]";
 
+/// In the source's own types, which are those that the peer was compiled for.
+const SOURCE: &str = "create schema if not exists src;
+    create table if not exists src.customers (id text, name text, city text, email text, score bigint, born date);";
+
 /// The SELECTs of another tool's load, from `src.customers` through `peer.stage` into `peer.hub` and
 /// `peer.sat`, with the load date from the setting `bench.load_dts`.
 struct Peer {
@@ -137,6 +141,7 @@ pub fn run(peer: Option<PathBuf>, history: usize) {
         // The peer's best is taken over both of its set-ups.
         let kind = ["table", "view"][round % 2];
         execute(&database, "drop schema if exists vault, peer cascade; create schema peer;");
+        execute(&database, SOURCE);
         load = install(&database, MODEL);
         stage(&database, 1, "0");
         first.0.push(time(&database, &load));

@@ -1,7 +1,9 @@
 //! Expressions on the rows of a stage's work table, which is always aliased `b`.
 
 use vaultwright_model::{DataType, Slot};
-use vaultwright_plan::{ColumnIx, Key, KeyIx, Origin, Part, Role, Stage, StageIx, Stored, Test};
+use vaultwright_plan::{
+    ColumnIx, Key, KeyIx, Origin, Part, Role, Satellite, Stage, StageIx, Stored, Test,
+};
 
 use super::StageLayout;
 use crate::dialect::{Dialect, Value};
@@ -52,7 +54,11 @@ pub fn origin_order(dialect: &dyn Dialect, name: &str, value: &str) -> String {
     }
 }
 
-impl Batch<'_, '_> {
+impl<'a> Batch<'_, 'a> {
+    pub fn satellites(&self) -> impl Iterator<Item = &'a Satellite> {
+        self.layout.satellites.iter().map(|it| &self.writer.plan.satellites[*it])
+    }
+
     pub fn work_table(&self) -> String {
         self.writer.shared_work(&format!("dv_stage_{}", self.layout.slug))
     }

@@ -1,6 +1,8 @@
 //! The columns of each stage's work table.
 
-use vaultwright_model::{DataType, ExtraColumn, KeyMode, Model, Name, SatelliteKind, Slot};
+use vaultwright_model::{
+    DataType, Delivers, ExtraColumn, KeyMode, Model, Name, SatelliteKind, Slot,
+};
 use vaultwright_plan::{
     Column, ColumnIx, ColumnType, Key, KeyIx, Parent, Part, Plan, Role, Satellite, Stage,
     StageColumn, Stored, Table,
@@ -25,6 +27,12 @@ pub struct StageLayout {
     /// The column that says when a row held in the source, if a load stores that.
     pub applied: Option<ColumnIx>,
     pub narrowed: Vec<Narrowed>,
+    /// The hubs and links that it feeds, each with a position in its feeds.
+    pub feeds: Vec<(Parent, usize)>,
+    /// Positions in the plan.
+    pub satellites: Vec<usize>,
+    /// Whether a satellite takes a key's rows as its whole set.
+    pub has_sets: bool,
 }
 
 /// A value that goes to a column which may be too small for it.
@@ -78,8 +86,9 @@ impl StageLayout {
         let mut layouts: Vec<Self> =
             plan.stages.iter().map(|it| Self::new(plan, it, dialect, &mut slugs)).collect();
         for parent in plan.parents() {
-            for feed in plan.feeds(parent) {
+            for (index, feed) in plan.feeds(parent).iter().enumerate() {
                 let (layout, stage) = (&mut layouts[feed.stage], &plan.stages[feed.stage]);
+                layout.feeds.push((parent, index));
                 layout.need_key(stage, feed.key);
                 layout.note_attributes(stage, &feed.payload);
                 for (column, data_type, part) in stored_parts(stage, feed.key, plan.table(parent)) {
@@ -91,9 +100,11 @@ impl StageLayout {
                 }
             }
         }
-        for satellite in &plan.satellites {
+        for (index, satellite) in plan.satellites.iter().enumerate() {
             let layout = &mut layouts[satellite.stage];
+            layout.satellites.push(index);
             let point = point(satellite);
+            layout.has_sets |= satellite.delivers == Some(Delivers::Sets);
             layout.note_attributes(&plan.stages[satellite.stage], satellite.stored());
             layout.need_key(&plan.stages[satellite.stage], point.0);
             if satellite.kind != SatelliteKind::RecordTracking
@@ -130,6 +141,9 @@ impl StageLayout {
             counts: Vec::new(),
             numbers: Vec::new(),
             narrowed: Vec::new(),
+            feeds: Vec::new(),
+            satellites: Vec::new(),
+            has_sets: false,
             applied: times
                 .copied()
                 .find(|it| is_stored && stage.columns[*it].data_type.is_point_in_time()),

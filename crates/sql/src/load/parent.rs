@@ -147,7 +147,10 @@ impl<'a> ParentLoad<'_, 'a> {
         rank: usize,
     ) -> Select {
         let key = batch.key(feed.key);
-        let mut select = rows.column(KEY, &key).filter(format!("NOT {}", self.is_stored(&key)));
+        let mut select = rows
+            .column(KEY, &key)
+            .filters(batch.may_be_new(self.parent, feed.key))
+            .filter(format!("NOT {}", self.is_stored(&key)));
         let mut child_is_zero = None;
         if let Key::Composite { ends, child } = &batch.stage.keys[feed.key] {
             select = select.columns(

@@ -2,13 +2,13 @@
 
 use vaultwright_model::formula::Formula;
 use vaultwright_model::{DataType, Slot};
-use vaultwright_plan::{ColumnIx, Lookup, Origin, Role, Table};
+use vaultwright_plan::{ColumnIx, Origin, Role, Table};
 
 use super::StageLayout;
 use super::batch::Batch;
 use super::formula::convert;
-use super::latest::Latest;
-use crate::query::{Over, Rel, Select, Steps, ascending, descending, flag, not_exists};
+
+use crate::query::{Over, Rel, Select, Steps, flag};
 use crate::script::{Block, Statement};
 
 impl<'a> Batch<'_, 'a> {
@@ -20,7 +20,7 @@ impl<'a> Batch<'_, 'a> {
         }
     }
 
-    fn used(&self) -> impl Iterator<Item = (ColumnIx, &'a Origin)> + use<'a> {
+    pub fn used(&self) -> impl Iterator<Item = (ColumnIx, &'a Origin)> + use<'a> {
         let columns = self.stage.columns.iter().enumerate();
         columns.filter(|(_, column)| column.is_used).map(|(index, column)| (index, &column.origin))
     }
@@ -86,34 +86,13 @@ impl<'a> Batch<'_, 'a> {
         rows
     }
 
-    /// The rows of the batches that were not loaded yet.
-    fn new_rows(&self, steps: &mut Steps) -> Rel {
-        let rows = self.computed(steps, self.read_staged());
-        let (Some(column), Some(loaded)) = (self.stage.batch, &self.stage.batches) else {
-            return rows;
-        };
-        let same =
-            format!("{} = {}", self.writer.at("m", loaded, "dv_batch"), self.value(column).sql);
-        steps.add(
-            "new_batches",
-            rows.select("b").filter(not_exists(&self.writer.aliased(loaded, "m"), &[same])),
-        )
-    }
-
     /// Adds the looked-up columns, the keys and the delete mark.
     pub fn keyed(&self, steps: &mut Steps, mut rows: Rel) -> Rel {
         let writer = self.writer;
         for (index, origin) in self.used() {
-            let Origin::Lookup { lookup, id } = origin else { continue };
-            let id = writer.digests.id_text(id.iter().map(|column| self.value(*column)).collect());
-            let with_id = steps.add("with_id", rows.select("b").column("dv_id", id));
-            let found = Select::from(with_id.aliased("b")).keep("b", &rows.columns);
-            let found = self.remembered(&writer.plan.lookups[*lookup]).join(steps, found, &with_id);
-            let failed = flag("b.dv_id IS NOT NULL AND s.dv_value IS NULL");
-            let lost = flag("s.dv_loaded IS NOT NULL AND s.dv_value IS NULL");
-            let lost = self.stage.is_full.then(|| (StageLayout::lost(index), lost));
-            let found = found.column(&self.layout.columns[index], "s.dv_value").columns(lost);
-            rows = steps.add("looked_up", found.column(StageLayout::failure(index), failed));
+            if let Origin::Lookup { lookup, id } = origin {
+                rows = self.look_up(steps, &rows, index, &writer.plan.lookups[*lookup], id);
+            }
         }
         let keys = self.layout.keys.iter().enumerate().filter_map(|(key, name)| {
             Some((name.clone()?, writer.digests.identity(&self.key_values(key))))
@@ -127,39 +106,38 @@ impl<'a> Batch<'_, 'a> {
         self.with_erasures(steps, keyed)
     }
 
-    fn remembered(&self, lookup: &'a Lookup) -> Latest<'_, 'a> {
-        let (writer, table) = (self.writer, &lookup.table);
-        let value =
-            writer.exact_value("t", table.column("dv_value").expect("a look-up remembers a value"));
-        Latest {
-            writer,
-            table,
-            by: vec![("dv_id".into(), "dv_id".into())],
-            columns: vec![("dv_value".into(), value.sql)],
-        }
-    }
-
     pub fn stage_step(&self) -> Block<'a> {
-        let mut block = Block::default();
-        if let Some(text) = &self.stage.query {
-            block.add(
-                "The model's own query.",
-                Statement::UsersQuery { name: self.delivered_table(), text },
-            );
+        let (mut block, mut steps) = (Block::default(), Steps::default());
+        let mut rows = if self.writer.is_retry {
+            self.rows_to_retry(&mut steps)
+        } else {
+            if let Some(text) = &self.stage.query {
+                block.add(
+                    "The model's own query.",
+                    Statement::UsersQuery { name: self.delivered_table(), text },
+                );
+            }
+            self.guard_declared_types(&mut block);
+            let rows = self.new_rows(&mut steps);
+            self.keyed(&mut steps, rows)
+        };
+        for (point, name) in &self.layout.counts {
+            let order = point.1.iter().map(|column| self.layout.columns[*column].clone());
+            let group: Vec<String> =
+                [self.layout.key(point.0).to_owned()].into_iter().chain(order).collect();
+            rows = steps.add("counted", rows.window(&group, Vec::new(), vec![(name, Over::Count)]));
+            rows = self.probed(&mut steps, rows, point);
         }
-        self.guard_declared_types(&mut block);
-        let mut steps = Steps::default();
-        let rows = self.new_rows(&mut steps);
-        let mut rows = self.keyed(&mut steps, rows);
-        for ((key, order), name) in &self.layout.counts {
-            let order = order.iter().map(|column| self.layout.columns[*column].clone());
-            let point: Vec<String> =
-                [self.layout.key(*key).to_owned()].into_iter().chain(order).collect();
-            rows = steps.add("counted", rows.window(&point, Vec::new(), vec![(name, Over::Count)]));
+        if let Some(is_of_use) = self.is_of_use() {
+            steps.add("of_use", rows.select("b").filter(is_of_use));
         }
         let counts = self.layout.counts.iter().map(|(_, name)| name);
-        let keys = self.layout.keys.iter().flatten().chain(counts).cloned().collect();
+        let keys =
+            self.layout.keys.iter().flatten().chain(counts).cloned().chain(self.sieves()).collect();
         let comment = match self.layout.counts.is_empty() {
+            _ if self.sieves().next().is_some() => {
+                "Work out each row's keys, count the rows that share one, and compare each with its key's newest."
+            }
             true => "Work out each row's keys, once.",
             false => "Work out each row's keys, once, and count the rows that share a key.",
         };
@@ -173,61 +151,9 @@ impl<'a> Batch<'_, 'a> {
             },
         );
         self.guard_stored_sizes(&mut block);
-        block
-    }
-
-    /// Stores the ids whose value is news. Two values for one id are stored as none.
-    pub fn remember(&self, lookup: &'a Lookup) -> Block<'a> {
-        let (writer, dialect) = (self.writer, self.writer.dialect);
-        let mut steps = Steps::default();
-        let rows = self.new_rows(&mut steps);
-        let id =
-            writer.digests.id_text(lookup.id.iter().map(|column| self.value(*column)).collect());
-        let data_type = self.stage.columns[lookup.take].data_type;
-        let value = self.stored_part(&vaultwright_plan::Part::Column(lookup.take), data_type).sql;
-        let order: Vec<ColumnIx> =
-            self.stage.ordered_by.iter().chain(&self.stage.batch).copied().collect();
-        let moment: Vec<String> = (1..=order.len()).map(|n| format!("dv_order_{n}")).collect();
-        let pairs = Select::from(rows.aliased("b"))
-            .distinct()
-            .column("dv_id", &id)
-            .column("dv_value", value)
-            .columns(moment.iter().cloned().zip(order.iter().map(|it| self.value(*it).sql)))
-            .filter(format!("{id} IS NOT NULL"))
-            .filters(order.iter().map(|it| format!("{} IS NOT NULL", self.value(*it).sql)))
-            .filters(
-                self.stage
-                    .deleted_when
-                    .iter()
-                    .map(|test| format!("{} = 0", flag(&self.test(test)))),
-            );
-        let pairs = steps.add("pairs", pairs);
-        let id = ["dv_id".to_owned()];
-        let counted = steps.add(
-            "counted",
-            pairs.window(&[&id[..], &moment].concat(), Vec::new(), vec![("dv_count", Over::Count)]),
-        );
-        let last = steps.add(
-            "last_pairs",
-            counted.first(&id, [descending(&moment), ascending(["dv_count"])].concat()),
-        );
-        let value = "CASE WHEN b.dv_count = 1 THEN b.dv_value END";
-        let news = self.remembered(lookup).join(&mut steps, Select::from(last.aliased("b")), &last);
-        let news =
-            writer.row(news.filter(dialect.differ("s.dv_value", value)), &lookup.table, |column| {
-                match column.role {
-                    Role::Own("dv_id") => Some("b.dv_id".into()),
-                    Role::Own("dv_value") => Some(value.into()),
-                    _ => None,
-                }
-            });
-        let mut block = Block::default();
-        let statement = Statement::Load {
-            table: &lookup.table,
-            query: steps.finish(news),
-            rejects: Vec::new(),
-        };
-        block.add("Remember the business key that each id was last delivered with.", statement);
+        if self.writer.is_retry {
+            self.mark_retried(&mut block);
+        }
         block
     }
 
@@ -257,16 +183,5 @@ impl<'a> Batch<'_, 'a> {
         let mut block = Block::default();
         block.add("Look up each row's sequence keys.", work);
         block
-    }
-
-    pub fn note_batches(&self, block: &mut Block<'a>) {
-        let (Some(column), Some(table)) = (self.stage.batch, &self.stage.batches) else { return };
-        let batch = self.value(column).sql;
-        let select = Select::from(self.from()).distinct().filter(format!("{batch} IS NOT NULL"));
-        let rows = self
-            .writer
-            .row(select, table, |column| (column.role == "dv_batch".into()).then(|| batch.clone()));
-        let comment = format!("Remember which batches of {} are loaded.", self.stage.full_name);
-        block.add(comment, Statement::Load { table, query: rows.into(), rejects: Vec::new() });
     }
 }

@@ -11,9 +11,6 @@ use crate::query::{exists, not_exists};
 const TAKEN: &str =
     "Another script is changing the vault. If none is, one was cut off: run abandon.sql.";
 
-/// The table, its two types, and the table and index for its long values.
-const LOCKS_PER_WORK_TABLE: usize = 5;
-
 pub struct Open {
     /// Where it starts in the script.
     at: usize,
@@ -59,11 +56,8 @@ impl<'a> Text<'_, 'a> {
             if locks && limit.is_some() {
                 lock.push(dialect.guard(&exists(&table, &[format!("{turns} < 0")]), TAKEN));
             }
-            let needed = LOCKS_PER_WORK_TABLE * work.len()
-                + self.locks.drain().map(|it| it.1).sum::<usize>();
-            lock.extend(dialect.require_locks(needed));
-            lock.extend(dialect.make_room().filter(|_| needed > 0).map(String::from));
-            self.out += &dialect.transaction(&Transaction { lock, body, work });
+            let table_locks = self.locks.drain().map(|(_, count)| count).sum();
+            self.out += &dialect.transaction(&Transaction { lock, body, work, table_locks });
             return;
         }
 

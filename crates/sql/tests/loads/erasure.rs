@@ -144,3 +144,20 @@ fn a_model_with_no_personal_attribute_pays_nothing() {
         vaultwright_sql::generate(&Plan::of(&file::read(&text).unwrap()), Target::Postgres);
     assert!(scripts.iter().all(|it| it.name != "erase.sql" && !it.text.contains("dv_erased")));
 }
+
+#[test]
+fn what_a_repeat_had_outside_the_hashdiff_is_erased_too() {
+    let satellite =
+        "attributes: [{name: a, in_hashdiff: false, personal: true}, {name: m, column: id}]";
+    on_each_engine(&crate::batches::model("ordered_by: n,", satellite), |vault| {
+        vault.load(&[(
+            "s.t",
+            "('1', 'first', 1), ('1', 'erased', 2), ('2', 'first', 1), ('2', 'kept', 2)",
+        )]);
+        vault.run(&format!(
+            "insert into vault.dv_erased_hub_h (id) values ('1');\n{}",
+            vault.script("erase.sql")
+        ));
+        assert_eq!(vault.rows("select a from vault.dv_repeats_sat_x"), ["-", "kept"]);
+    });
+}

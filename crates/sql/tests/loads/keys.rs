@@ -114,7 +114,7 @@ links:
     });
 }
 
-const LOOKUP: &str = "
+pub const LOOKUP: &str = "
 sources:
   - name: erp
     tables:
@@ -127,7 +127,7 @@ links:
     from: [{table: erp.lines, keys: {order: [o], product: [{lookup: erp.products, match: {product_id: id}, take: sku}]}}]
 satellites: [{name: line, link: line, from: erp.lines, attributes: [quantity]}]";
 
-const LINES: &str =
+pub const LINES: &str =
     "select o, sku, quantity from vault.sat_line_current join vault.link_line using (hk_line)
     join vault.hub_order using (hk_order) join vault.hub_product using (hk_product)";
 
@@ -149,67 +149,6 @@ fn a_look_up_finds_the_one_value_last_delivered() {
             ),
             ["B unresolved_key", "E unresolved_key"]
         );
-    });
-}
-
-#[test]
-fn rows_put_back_load_once_their_key_is_known() {
-    in_each_mode(LOOKUP, |vault| {
-        vault.load(&[("erp.lines", "('A', '1', 1), ('B', '2', 2), ('C', '3', 3)")]);
-        vault.load(&[("erp.products", "(3, 'THREE')"), ("erp.lines", "('C', '3', 30)")]);
-        let staging = vault.staging(&[("erp.products", "(1, 'ONE')")]);
-        vault.run(&[&staging, vault.script("retry.sql"), vault.script("retry.sql")].concat());
-        assert_eq!(vault.rows("select o from erp.lines"), ["A", "B"], "C has a newer row by now");
-        vault.run(vault.script("load.sql"));
-        assert_eq!(vault.rows(LINES), ["A ONE 1", "C THREE 30"]);
-        assert_eq!(
-            vault.rows("select distinct o from vault.reject_erp_lines where not dv_retried"),
-            ["B", "C"]
-        );
-    });
-}
-
-/// Rows whose look-up fails are set aside for the link, while the satellite takes them.
-fn partly_set_aside(satellite: &str) -> String {
-    format!(
-        "
-sources:
-  - name: s
-    tables:
-      - {{name: t, ordered_by: n, columns: [{{name: c}}, {{name: a}}, {{name: p}}, {{name: n, type: integer}}]}}
-      - {{name: p, columns: [{{name: id}}, {{name: sku}}]}}
-hubs: [{{name: c, key: [c]}}, {{name: p, key: [sku]}}]
-links:
-  - name: l
-    ends: [{{hub: c}}, {{hub: p}}]
-    from: [{{table: s.t, keys: {{c: [c], p: [{{lookup: s.p, match: {{p: id}}, take: sku}}]}}}}]
-satellites: [{{name: x, hub: c, from: s.t, {satellite}}}]"
-    )
-}
-
-#[test]
-fn a_row_put_back_never_undoes_its_correction() {
-    in_each_mode(&partly_set_aside("attributes: [a]"), |vault| {
-        vault.load(&[("s.t", "('C1', 'wrong', '1', 1), ('C2', 'first', '2', 1)")]);
-        let products = ("s.p", "('1', 'ONE'), ('2', 'TWO')");
-        vault.load(&[products, ("s.t", "('C1', 'right', '1', 1), ('C2', 'second', '1', 2)")]);
-        vault.run(&(vault.staging(&[]) + vault.script("retry.sql")));
-        assert_eq!(vault.rows("select a from s.t"), ["first"]);
-        vault.run(vault.script("load.sql"));
-        assert_eq!(vault.rows("select a from vault.sat_x_history"), ["first", "right", "second"]);
-    });
-}
-
-#[test]
-fn a_member_put_back_never_passes_for_its_whole_set() {
-    on_each_engine(&partly_set_aside("child_key: [a], delivers: sets"), |vault| {
-        vault.load(&[
-            ("s.p", "('1', 'ONE')"),
-            ("s.t", "('C1', 'home', '1', 1), ('C1', 'work', '2', 1)"),
-        ]);
-        vault.run(&(vault.staging(&[("s.p", "('2', 'TWO')")]) + vault.script("retry.sql")));
-        vault.run(vault.script("load.sql"));
-        assert_eq!(vault.rows("select a from vault.sat_x_history"), ["home", "work"]);
     });
 }
 

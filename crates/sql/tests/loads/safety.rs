@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use vaultwright_model::Target;
 
-use crate::vault::{Vault, on_each_engine};
+use crate::vault::{Vault, on_each_engine, on_real_engines};
 
 const PLAIN: &str = "
 sources: [{name: s, tables: [{name: t, columns: [{name: id}, {name: a}]}]}]
@@ -109,9 +109,32 @@ satellites: [{name: x, hub: h, from: s.t, attributes: [a, n, d, {name: m, type: 
 }
 
 #[test]
+fn the_staged_tables_cut_and_round_nothing_before_a_load_can_object() {
+    let columns = "{name: a, type: text(3)}, {name: n, type: 'decimal(9,5)'}, {name: i, type: integer}, {name: d, type: date}";
+    let model = PLAIN.replace("{name: a}", columns).replace("[a]", "[a, n, i, d]");
+    on_each_engine(&model, |vault| {
+        vault.load(&[("s.t", "('1', 'abc', cast('1e-5' as double precision), 3.0, '2024-01-31')")]);
+        assert_eq!(
+            vault.rows("select a, cast(n as decimal(9,5)), i, d from vault.sat_x_current"),
+            ["abc 0.00001 3 2024-01-31"]
+        );
+        let rows = [
+            "('1', 'abc ', null, null, null)",
+            "('1', null, 1.000005, null, null)",
+            "('1', null, cast('1e-6' as double precision), null, null)",
+            "('1', null, null, 1.5, null)",
+            "('1', null, null, null, '2024-01-31 10:00:00')",
+        ];
+        for row in rows {
+            assert!(vault.load_fails(&[("s.t", row)]).contains("too long or too precise"), "{row}");
+        }
+    });
+}
+
+#[test]
 fn a_number_staged_as_a_float_keeps_its_digits_or_fails_the_load() {
     let model = PLAIN.replace("{name: a}", "{name: a, type: 'decimal(38,9)'}");
-    on_each_engine(&model, |vault| {
+    on_real_engines(&model, |vault| {
         vault.run("drop table s.t; create table s.t (id text, a double precision);");
         vault.load(&[("s.t", "('1', '9876543210.12'), ('2', '1e20')")]);
         assert_eq!(
@@ -130,7 +153,7 @@ satellites: [{name: x, hub: h, from: s.t, attributes: [t, z]}]";
 
 #[test]
 fn a_time_staged_as_text_is_never_rounded() {
-    on_each_engine(TIMES, |vault| {
+    on_real_engines(TIMES, |vault| {
         vault.run("drop table s.t; create table s.t (id text, t text, z text);");
         vault.load(&[("s.t", "('1', '2024-01-31 10:00:00.1234560', '2024-01-31 10:00:00+01')")]);
         for row in [
@@ -168,7 +191,7 @@ sources:
         columns: [{name: id}, {name: a}, {name: d, type: date}, {name: z, type: timestamptz}, {name: f, type: float}, {name: b, type: binary}]
 hubs: [{name: h, key: [id], case_sensitive: true, from: [{table: s.t, key: [id]}]}]
 satellites: [{name: x, hub: h, from: s.t, attributes: [a, d, z, f, b]}]";
-    on_each_engine(model, |vault| {
+    on_real_engines(model, |vault| {
         let rows = "('k', 'a', '2024-02-03', '2024-02-03 04:05:06+01', '0.30000000000000004', '\\x5c'), ('K', 'a', 'infinity', 'infinity', null, null)";
         vault.load(&[("s.t", rows)]);
         let settings = match vault.database.target() {
@@ -254,5 +277,15 @@ satellites: [{name: x, hub: o, from: s.t, attributes: [a]}, {name: l, link: l, f
                 "sat_x the zero key's row is missing 1",
             ]
         );
+    });
+}
+
+#[test]
+fn verify_finds_a_key_with_no_current_row() {
+    on_each_engine(&format!("settings: {{history: end_dated}}{PLAIN}"), |vault| {
+        vault.load(&[("s.t", "('1', 'A'), ('2', 'B')")]);
+        vault.load(&[("s.t", "('1', 'lost'), ('2', 'unflagged')")]);
+        vault.run("delete from vault.sat_x where a = 'lost'; update vault.sat_x set dv_is_current = false where a = 'unflagged';");
+        assert_eq!(vault.faults(), ["sat_x the current flag is wrong 2"]);
     });
 }

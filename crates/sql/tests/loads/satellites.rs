@@ -1,6 +1,6 @@
 //! The kinds of satellite that the random feeds leave out, and reference tables.
 
-use crate::vault::in_each_mode;
+use crate::vault::{in_each_mode, on_each_engine};
 
 fn model(table: &str, satellite: &str) -> String {
     format!(
@@ -46,6 +46,65 @@ fn an_attribute_outside_the_hashdiff_makes_no_version_and_no_conflict() {
         vault.load(&[("s.t", "('1', 'B', 'fourth')")]);
         assert_eq!(vault.rows("select a, b from vault.sat_x_history"), ["A first", "B fourth"]);
         assert_eq!(vault.rows("select id from vault.reject_s_t"), [""; 0]);
+    });
+}
+
+#[test]
+fn a_revived_repeat_has_its_own_attributes_outside_the_hashdiff() {
+    let own = "attributes: [a, {name: b, in_hashdiff: false}]";
+    let kinds = [
+        ("ordered_by: n,", ""),
+        ("feed: full, batch_column: n,", ""),
+        ("ordered_by: n,", "child_key: [m], delivers: sets,"),
+        ("ordered_by: n,", "child_key: [m], delivers: members,"),
+    ];
+    for (table, members) in kinds {
+        let model = model(table, &format!("{members} {own}"))
+            .replace("{name: b}", "{name: b}, {name: m}, {name: n, type: integer}");
+        on_each_engine(&model, |vault| {
+            // A second member, where there are members, has values of its own.
+            let load = |a: &str, b: &str, n: u8| {
+                let second = if members.is_empty() {
+                    String::new()
+                } else {
+                    format!(", ('1', '{a}', 'x{n}', 'x', {n})")
+                };
+                vault.load(&[("s.t", &format!("('1', '{a}', {b}, 'm', {n}){second}"))]);
+            };
+            load("A", "'one'", 1);
+            load("A", "'three'", 3);
+            load("A", "null", 5);
+            let before = vault.sizes();
+            load("A", "null", 5);
+            assert_eq!(vault.sizes(), before);
+            load("B", "'two'", 2);
+            load("B", "'four'", 4);
+            let mut wanted = vec!["1 one", "2 two", "3 three", "4 four", "5 -"];
+            wanted.extend(
+                ["1 x1", "2 x2", "3 x3", "4 x4", "5 x5"].iter().filter(|_| !members.is_empty()),
+            );
+            wanted.sort_unstable();
+            assert_eq!(vault.rows("select dv_valid_from, b from vault.sat_x_history"), wanted);
+        });
+    }
+}
+
+#[test]
+fn a_rerun_that_only_tracks_keys_is_backed_out_with_the_load_that_it_repeats() {
+    let model = model("", "kind: record_tracking}, {name: y, hub: h, from: s.t, attributes: [a]");
+    in_each_mode(&model, |vault| {
+        let undo = vault.script("undo.sql").repeat(2);
+        vault.load(&[("s.t", "('1', 'A', null), ('2', 'A', null)")]);
+        let first = vault.sizes();
+        vault.load(&[("s.t", "('1', 'wrong', null)")]);
+        vault.run(&(vault.script("load.sql").repeat(2) + &undo));
+        assert_eq!(vault.sizes(), first);
+
+        vault.load(&[("s.t", "('1', 'B', null)")]);
+        let second = vault.sizes();
+        vault.load(&[("s.t", "('2', 'A', null)")]);
+        vault.run(&(vault.script("load.sql").to_owned() + &undo));
+        assert_eq!(vault.sizes(), second, "seeing another key is a change of its own");
     });
 }
 
@@ -115,12 +174,18 @@ hubs: [{name: h, key: [id], from: [{table: s.t, key: [id]}]}]
 satellites:
   - {name: x, hub: h, from: s.t, attributes: [a]}
   - {name: y, derived: true, hub: h, from: rules.shout, key: [id], attributes: [loud]}";
-    in_each_mode(model, |vault| {
+    // The warehouses each join text, and break a line within it, in their own way.
+    let plain = "upper(a) as loud from vault.sat_x_current c join vault.hub_h h on h.hk_h = c.hk_h";
+    let (model, end) = match *vaultwright_testbed::EMULATED {
+        Some(_) => (model.replace("upper(a) || '\\n  !' as loud from vault.sat_x_current join vault.hub_h using (hk_h)", plain), ""),
+        None => (model.into(), "\n  !"),
+    };
+    in_each_mode(&model, |vault| {
         vault.load(&[("s.t", "('1', 'a')")]);
         vault.load(&[("s.t", "('1', 'b'), ('2', 'c')")]);
         assert_eq!(
             vault.rows("select loud from vault.sat_y_history"),
-            ["A\n  !", "B\n  !", "C\n  !"]
+            ["A", "B", "C"].map(|it| format!("{it}{end}"))
         );
         assert_eq!(
             vault.rows("select sum(rows_added) from vault.load_log where target = 'hub_h'"),

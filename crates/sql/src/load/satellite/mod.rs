@@ -5,6 +5,8 @@
 mod conflicts;
 mod full_feed;
 mod newest;
+mod repeats;
+mod sieve;
 mod snapshots;
 mod staged;
 mod states;
@@ -53,23 +55,23 @@ impl<'w, 'a> SatelliteLoad<'w, 'a> {
         let rejects = self.set_aside(&mut block, conflicts.as_ref());
         let mut steps = Steps::default();
         let rows = steps.add("loadable", self.loadable(conflicts.as_ref()));
-        let (comment, query) = match self.shape.is_ordered() {
-            true => self.merge_into_timeline(&mut block, steps, rows),
-            false => self.compare_with_newest(&mut block, steps, rows),
-        };
-        block.add(
-            comment,
-            Statement::Load {
-                table: self.shape.table,
-                query,
-                rejects: rejects.into_iter().collect(),
-            },
-        );
+        let rejects = rejects.into_iter().collect();
+        if self.shape.is_ordered() {
+            self.merge_into_timeline(&mut block, steps, rows, rejects);
+        } else {
+            let (comment, query) = self.compare_with_newest(&mut block, steps, rows);
+            block.add(comment, Statement::Load { table: self.shape.table, query, rejects });
+        }
         block
     }
 
+    /// For a work table whose columns are of a point and its state, and no attributes.
     fn work_name(&self, kind: &str) -> String {
-        self.writer.work_name(&format!("dv_{kind}_{}", self.writer.slug(self.shape.table)))
+        let types =
+            self.satellite.order.iter().map(|it| self.batch.value(*it).data_type.to_string());
+        let columns: Vec<String> = self.point().into_iter().chain(types).collect();
+        let columns = format!("{} {}", columns.join(" "), self.batch.stage.is_full);
+        self.writer.passing_work(kind, self.writer.slug(self.shape.table), &columns)
     }
 
     fn is_driven(&self) -> bool {

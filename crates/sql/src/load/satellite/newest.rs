@@ -28,7 +28,10 @@ impl<'a> SatelliteLoad<'_, 'a> {
             () if self.compares_columns() => {
                 let comment =
                     "Add the rows that differ from their key's newest one. Only these are hashed.";
-                let changed = self.changed_columns(&mut steps, &rows);
+                let changed = match self.sieve() {
+                    Some(_) => rows.clone(),
+                    None => self.changed_columns(&mut steps, &rows),
+                };
                 (comment, self.with_states(&mut steps, &changed))
             }
             () => {
@@ -79,18 +82,31 @@ impl<'a> SatelliteLoad<'_, 'a> {
             |stored, name| Value::new(format!("b.{name}"), stored.data_type),
             |column, name| Value { sql: format!("s.{name}"), ..self.writer.value("s", column) },
         );
-        let mut differs = vec![format!("s.{LOADED} IS NULL")];
-        differs.extend(self.satellite.can_end.then(|| format!("s.{ACTIVE} = 0")));
-        differs.push(format!("NOT ({})", all_of(&same)));
-        let is_news = match self.has_deletes() {
-            true => any_of(&[
-                format!("(b.{DELETED} = 1 AND s.{ACTIVE} = 1)"),
-                format!("(b.{DELETED} = 0 AND {})", any_of(&differs)),
-            ]),
-            false => any_of(&differs),
-        };
+        let is_active = self.satellite.can_end.then(|| format!("s.{ACTIVE}"));
+        let is_news =
+            self.is_news(Some(format!("s.{LOADED} IS NULL")), is_active.as_deref(), &same);
         let changed = newest.join(steps, rows.select("b"), rows).filter(is_news);
         steps.add("changed", changed)
+    }
+
+    /// A condition on the row `b`, from what is known of its key's newest one: whether there is none,
+    /// 1 if it is active, and whether it has the same contents.
+    pub(super) fn is_news(
+        &self,
+        is_first: Option<String>,
+        is_active: Option<&str>,
+        same: &[String],
+    ) -> String {
+        let mut differs = Vec::from_iter(is_first);
+        differs.extend(is_active.map(|it| format!("{it} = 0")));
+        differs.push(format!("NOT ({})", all_of(same)));
+        match is_active.filter(|_| self.has_deletes()) {
+            Some(is_active) => any_of(&[
+                format!("(b.{DELETED} = 1 AND {is_active} = 1)"),
+                format!("(b.{DELETED} = 0 AND {})", any_of(&differs)),
+            ]),
+            None => any_of(&differs),
+        }
     }
 
     fn changed_states(&self, steps: &mut Steps, rows: &Rel) -> Rel {
@@ -126,7 +142,7 @@ impl<'a> SatelliteLoad<'_, 'a> {
 
     /// For a full feed, the active units that it lacks. One with no keyed row was not delivered.
     fn absent(&self, block: &mut Block<'a>) -> Option<Rel> {
-        if !(self.batch.stage.is_full && self.satellite.can_end) {
+        if !(self.batch.stage.is_full && self.satellite.can_end) || self.writer.is_retry {
             return None;
         }
         let role = if self.is_driven() { Slot::DrivingKey.into() } else { Role::Key };

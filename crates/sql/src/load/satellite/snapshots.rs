@@ -1,12 +1,15 @@
 //! Full snapshots that a batch column dates. The satellite itself says what each earlier snapshot
 //! held, so a load remembers only which were delivered (under the zero key), and the subjects that
-//! one had rows for but gave no state.
+//! one had rows for but gave no state. A second mark for such a subject says that it has one now.
 
 use vaultwright_plan::Table;
 
 use super::timeline::BEFORE;
 use super::{GUARDED_KEYS, SatelliteLoad};
-use crate::query::{Rel, Select, Steps, ascending, descending, flag, matching, not_exists};
+use crate::load::FIRST_READ;
+use crate::query::{
+    Rel, Select, Steps, ascending, descending, exists, flag, matching, not_exists, qualified,
+};
 use crate::satellite::{KEY, STATE};
 use crate::script::Block;
 
@@ -26,7 +29,10 @@ impl<'a> SatelliteLoad<'_, 'a> {
         let either = steps.add("either", vec![of(&known), of(rows)]);
         let subjects = steps.add("subjects", either.select("b").distinct());
         let batches = steps.add("batches", self.delivered_batches());
-        let expected = steps.add("expected", self.each_at_each(&subjects, &batches));
+        // A snapshot ends keys when it is first read. What is read later may be only a part of it.
+        let is_first = format!("b.{FIRST_READ} IS NULL");
+        let whole = steps.add("whole_batches", self.delivered_batches().filter(&is_first));
+        let expected = steps.add("expected", self.each_at_each(&subjects, &whole));
         let absent = (expected.select("e").column(STATE, self.no_point_state()))
             .filter(format!("NOT {}", self.is_delivered("e", &point)))
             .filters(self.names_every_key("e"));
@@ -43,8 +49,13 @@ impl<'a> SatelliteLoad<'_, 'a> {
 
         let mut steps = Steps::default();
         let undecided = (self.placed().distinct().columns(self.staged_point()))
-            .filter(not_exists(&rows.aliased("r"), &self.is_at("r", &point)));
-        let marks = steps.add("marks", vec![self.delivered_batches(), undecided]);
+            .filter(not_exists(&rows.aliased("r"), &self.is_at("r", &point)))
+            .filter(&is_first);
+        let marked = steps.add("marked", self.seen_points(seen));
+        let decided = (Select::from(rows.aliased("b")).distinct().keep("b", &point))
+            .filter(exists(&marked.aliased("m"), &matching("m", "b", &point)));
+        let marks =
+            steps.add("marks", vec![self.delivered_batches().filter(is_first), undecided, decided]);
         self.remember(
             block,
             "Remember the snapshots, and the keys that they left undecided.",
@@ -105,6 +116,8 @@ impl<'a> SatelliteLoad<'_, 'a> {
     ) -> Rel {
         let (subject, point, batch) = (self.subject(), self.point(), self.shape.start());
         let marks = steps.add("seen", self.seen_points(seen));
+        let once = marks.select("m").group_by(qualified("m", &point)).having("COUNT(*) = 1");
+        let marks = steps.add("standing_marks", once);
         let is_batch = |alias: &str| format!("{alias}.{} = {}", subject[0], self.zero_subject());
         let undecided = marks.select("b").filter(format!("NOT ({})", is_batch("b")));
         let starts = steps.add("starts", vec![batches.select("b"), undecided]);

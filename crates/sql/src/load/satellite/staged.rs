@@ -1,12 +1,15 @@
 //! A staged row as a satellite sees it: its point, its contents, and what can be wrong with it.
 
+use vaultwright_model::Slot;
 use vaultwright_plan::{Key, Role, Stored};
 
 use super::{DELETED, SatelliteLoad};
 use crate::digest::Named;
+use crate::load::FIRST_READ;
 use crate::load::batch::{Fault, free_of, origin_column};
 use crate::load::layout::point;
 use crate::query::{Rel, Select, all_of, not_exists};
+use crate::retry::RETRIED_FOR;
 use crate::satellite::{KEY, MEMBER};
 
 impl SatelliteLoad<'_, '_> {
@@ -16,8 +19,10 @@ impl SatelliteLoad<'_, '_> {
         } else {
             self.batch.work_table()
         };
+        let name = self.writer.dialect.literal(&self.shape.table.object.name);
         // What cannot end a key has no use for a delete.
         Select::from(format!("{table} b"))
+            .filters(self.writer.is_retry.then(|| format!("b.{RETRIED_FOR} = {name}")))
             .filters(self.batch.is_live().filter(|_| !self.satellite.can_end))
     }
 
@@ -132,6 +137,21 @@ impl SatelliteLoad<'_, '_> {
         let deleted = self.has_deletes().then(|| (DELETED.into(), format!("b.{DELETED}")));
         let agreed =
             conflicts.map(|it| not_exists(&it.aliased("c"), &self.is_at("c", &it.columns)));
-        rows.columns(deleted).columns(self.origins()).filters(agreed)
+        rows.columns(deleted)
+            .columns(self.origins())
+            .filters(agreed)
+            .filters(self.is_new_sighting())
+            .filters(self.passes_sieve())
+    }
+
+    /// A condition, for record tracking: a batch that is read again has not shown the key before.
+    fn is_new_sighting(&self) -> Option<String> {
+        (self.shape.tracks_records() && self.batch.reads_again()).then(|| {
+            let seen = [
+                format!("{} = {}", self.shape.at(Role::Key), self.parent_key()),
+                format!("{} >= b.{FIRST_READ}", self.shape.at(Slot::LoadDate)),
+            ];
+            not_exists(&self.shape.from(), &seen)
+        })
     }
 }

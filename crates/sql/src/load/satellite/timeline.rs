@@ -4,15 +4,17 @@
 use vaultwright_model::Slot;
 use vaultwright_plan::{Role, Table};
 
-use super::{HASHDIFF, NEVER, SatelliteLoad};
-use crate::load::batch::SOURCE;
+use super::{NEVER, SatelliteLoad};
+
 use crate::query::{
-    Over, Query, Rel, Select, Steps, any_of, ascending, descending, exists, matching, not_exists,
+    Over, Rel, Select, Steps, any_of, ascending, descending, exists, flag, matching, not_exists,
 };
-use crate::satellite::{DRIVER, KEY, LOADED, MEMBER, STATE};
+use crate::satellite::{DRIVER, KEY, LOADED, STATE};
 use crate::script::{Block, Statement};
 
 pub(super) const BEFORE: &str = "dv_before";
+/// 1 for a point that only repeats the last one known, and so changes no timeline.
+const GOES_ON: &str = "dv_goes_on";
 
 impl<'a> SatelliteLoad<'_, 'a> {
     pub(super) fn merge_into_timeline(
@@ -20,19 +22,23 @@ impl<'a> SatelliteLoad<'_, 'a> {
         block: &mut Block<'a>,
         mut steps: Steps,
         rows: Rel,
-    ) -> (&'static str, Query) {
+        rejects: Vec<&'a Table>,
+    ) {
         self.with_states(&mut steps, &rows);
         let rows = block.work(
             "Give each key one state at each moment.",
-            self.work_name("rows"),
+            self.shape.work_name("rows"),
             steps.finish_with_last(),
             &self.subject(),
         );
         let seen =
             self.satellite.seen.as_ref().expect("a satellite with an order remembers what it saw");
-        let timeline = match self.batch.stage.is_full {
-            true => self.timeline_of_snapshots(block, seen, &rows),
-            false => self.timeline_of_changes(block, seen, &rows),
+        let (timeline, news) = match self.batch.stage.is_full {
+            true => (self.timeline_of_snapshots(block, seen, &rows), None),
+            false => {
+                let (timeline, news) = self.timeline_of_changes(block, seen, &rows);
+                (timeline, Some(news))
+            }
         };
         let mut steps = Steps::default();
         let stored = self.standing_rows(&mut steps, Some(&timeline));
@@ -43,10 +49,9 @@ impl<'a> SatelliteLoad<'_, 'a> {
         };
         let changes = steps.add("changes", changes);
         let selects = self.rows_for(&mut steps, &changes, &rows);
-        (
-            "Add the changes that the table lacks, also those that a late row made of earlier repeats.",
-            steps.finish(selects),
-        )
+        block.add("Add the changes that the table lacks, also those that a late row made of earlier repeats.",
+Statement::Load { table: self.shape.table, query: steps.finish(selects), rejects });
+        self.remember_repeats(block, &rows, news.as_ref());
     }
 
     /// A point and its state.
@@ -114,8 +119,13 @@ impl<'a> SatelliteLoad<'_, 'a> {
         );
     }
 
-    /// Remembers the points that are news, and gives the whole timeline of their subjects.
-    fn timeline_of_changes(&self, block: &mut Block<'a>, seen: &'a Table, rows: &Rel) -> Rel {
+    /// Remembers the points that are news, and gives the whole timeline of their subjects, then them.
+    fn timeline_of_changes(
+        &self,
+        block: &mut Block<'a>,
+        seen: &'a Table,
+        rows: &Rel,
+    ) -> (Rel, Rel) {
         let writer = self.writer;
         let known = |steps: &mut Steps, among: &Rel| {
             let points = self
@@ -134,19 +144,29 @@ impl<'a> SatelliteLoad<'_, 'a> {
             vec![writer.dialect.same("k.dv_state", "b.dv_state")],
         ]
         .concat();
-        let news = self.points_of(rows).filter(not_exists(&before.aliased("k"), &same));
+        let last =
+            steps.add("last_known", before.first(&self.subject(), descending(self.shape.order())));
+        let start = self.shape.start();
+        let goes_on = flag(&format!(
+            "b.{start} > l.{start} AND {}",
+            writer.dialect.same("l.dv_state", "b.dv_state")
+        ));
+        let news = (self.points_of(rows).column(GOES_ON, goes_on))
+            .left_join(&last.aliased("l"), &matching("l", "b", &self.subject()))
+            .filter(not_exists(&before.aliased("k"), &same));
         let news = block.work(
             "Keep the states that were not known at their moment.",
             self.work_name("news"),
             steps.finish(news),
-            &self.subject(),
+            &[self.subject(), vec![GOES_ON.into()]].concat(),
         );
 
         self.remember(block, "Remember them, repeats included.", seen, Steps::default(), &news);
 
         let mut steps = Steps::default();
-        let all = known(&mut steps, &news);
-        self.store_timeline(block, steps, &all)
+        let unsettled = steps.add("unsettled", news.select("n").filter(format!("n.{GOES_ON} = 0")));
+        let all = known(&mut steps, &unsettled);
+        (self.store_timeline(block, steps, &all), news)
     }
 
     pub(super) fn store_timeline(&self, block: &mut Block<'a>, steps: Steps, points: &Rel) -> Rel {
@@ -260,43 +280,6 @@ impl<'a> SatelliteLoad<'_, 'a> {
             selects.push(self.row(Select::from(gone.aliased("b")), &gone.columns, Some(NEVER)));
         }
         selects
-    }
-
-    /// For a repeat that is now a change: the stored rows that had its state first.
-    fn copies(&self, steps: &mut Steps, changes: &Rel) -> Rel {
-        let shape = self.shape;
-        let same_unit = shape
-            .unit_columns()
-            .into_iter()
-            .map(|(role, name)| format!("{} = b.{name}", shape.at(role)));
-        let on: Vec<String> =
-            same_unit.chain([format!("{} = b.{STATE}", shape.stored_state())]).collect();
-        let mut stored = (changes.select("b").join(&shape.from(), &on))
-            .columns(shape.contents().map(|(_, column, name)| (name, shape.at(column.role))))
-            .column(SOURCE, shape.at(Slot::RecordSource))
-            .column(LOADED, shape.at(Slot::LoadDate));
-        let mut group = self.point();
-        if shape.has_sets() {
-            stored = stored.column(MEMBER, shape.at(Slot::Member));
-            stored = stored.columns(
-                shape.has(Slot::Hashdiff).then(|| (HASHDIFF.into(), shape.at(Slot::Hashdiff))),
-            );
-            group.push(MEMBER.into());
-        }
-        let stored_at: Vec<String> = (1..=self.satellite.order.len())
-            .map(|number| format!("dv_stored_at_{number}"))
-            .collect();
-        let stored = stored.columns(
-            stored_at
-                .iter()
-                .enumerate()
-                .map(|(index, name)| (name.clone(), shape.at(Role::Order(index)))),
-        );
-        let stored = steps.add("same_state", stored);
-        steps.add(
-            "copies",
-            stored.first(&group, ascending(stored_at.iter().chain(&[LOADED.into()]))),
-        )
     }
 
     /// The ends that the batch has no row for. A member's end keeps its child key.

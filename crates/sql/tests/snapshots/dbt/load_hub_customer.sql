@@ -11,6 +11,10 @@ SET LOCAL TimeZone = 'UTC';
 SET LOCAL DateStyle = 'ISO, YMD';
 SET LOCAL extra_float_digits = 1;
 SET LOCAL jit = off;
+SET LOCAL default_statistics_target = 10;
+DO $$ BEGIN
+  PERFORM set_config('work_mem', '64MB', true) WHERE current_setting('work_mem') = '4MB';
+END $$;
 
 -- A step runs only within its own load.
 DO $check$ BEGIN

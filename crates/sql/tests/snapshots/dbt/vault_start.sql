@@ -12,12 +12,16 @@ SET LOCAL TimeZone = 'UTC';
 SET LOCAL DateStyle = 'ISO, YMD';
 SET LOCAL extra_float_digits = 1;
 SET LOCAL jit = off;
+SET LOCAL default_statistics_target = 10;
 LOCK TABLE {{ vault_schema() }}.dv_lock IN EXCLUSIVE MODE;
+DO $$ BEGIN
+  PERFORM set_config('work_mem', '64MB', true) WHERE current_setting('work_mem') = '4MB';
+END $$;
 
 -- Stop if the vault was built from another version of the model.
 DO $check$ BEGIN
-  IF NOT EXISTS (SELECT 1 FROM {{ vault_schema() }}.dv_lock v WHERE v.dv_model = 'b3ba630c668a6485') THEN
-    RAISE EXCEPTION '%', 'This script is for a vault at version b3ba630c668a6485 of the model, and {{ vault_schema() }}.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
+  IF NOT EXISTS (SELECT 1 FROM {{ vault_schema() }}.dv_lock v WHERE v.dv_model = '8ea1053fa986121b') THEN
+    RAISE EXCEPTION '%', 'This script is for a vault at version 8ea1053fa986121b of the model, and {{ vault_schema() }}.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
   END IF;
 END $check$;
 

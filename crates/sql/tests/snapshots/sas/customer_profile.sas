@@ -129,6 +129,7 @@ data _null_;
     stop;
   end;
 run;
+%if &syscc > 4 or &dv_stop %then %return;
 proc sql noprint dquote=ansi;
   create table work.dv_w7_delivered as
   select
@@ -288,7 +289,8 @@ proc sql noprint dquote=ansi;
     b.dv_reason,
     (select u.load_dts from work.dv_w4_run as u) as load_dts,
     b.dv_digest as dv_row,
-    0 as dv_retried
+    0 as dv_retried,
+    . as dv_retry_no
   from work.dv_w27_once as b
   where not exists (
     select 1
@@ -310,7 +312,8 @@ proc sql noprint dquote=ansi;
     dv_reason,
     load_dts,
     dv_row,
-    dv_retried)
+    dv_retried,
+    dv_retry_no)
   select
     b.customer_no,
     b.company,
@@ -320,7 +323,8 @@ proc sql noprint dquote=ansi;
     b.dv_reason,
     b.load_dts,
     b.dv_row,
-    b.dv_retried
+    b.dv_retried,
+    b.dv_retry_no
   from work.dv_w28_rows as b;
 quit;
 
@@ -375,27 +379,16 @@ proc sql noprint dquote=ansi;
     b.dv_valid_from,
     b.dv_valid_to
   from vault.sat_customer_profile_current as b;
-  create table work.dv_w34_view as
-  select
-    b.hk_customer,
-    b.company,
-    b.city,
-    b.tier,
-    b.dv_version,
-    b.dv_is_active,
-    b.dv_valid_from,
-    b.dv_valid_to
-  from vault.sat_customer_profile_current as b;
-  create table work.dv_w35_check as
+  create table work.dv_w34_check as
   select 1 as dv_in_1
   from work.dv_w0_one as one
   where (2 * (select count(*) from work.dv_w32_absent_sat_customer_profi as u)) > 100
     and (select count(distinct v.hk_customer) from work.dv_w33_view as v) >= 100
-    and (select count(distinct v.hk_customer) from work.dv_w34_view as v) <= ((2 * (select count(*) from work.dv_w32_absent_sat_customer_profi as u)) - 1);
+    and (select count(distinct v.hk_customer) from work.dv_w33_view as v) <= ((2 * (select count(*) from work.dv_w32_absent_sat_customer_profi as u)) - 1);
 quit;
-data work.dv_w36_check;
+data work.dv_w35_check;
   length dv_part_1 $ 1024 dv_found 8;
-  set work.dv_w35_check;
+  set work.dv_w34_check;
   if symexist('vaultwright_allow_mass_delete') then dv_part_1 = symget('vaultwright_allow_mass_delete');
   else call missing(dv_part_1);
   if missing(dv_part_1) then dv_part_1 = 'no';
@@ -405,7 +398,7 @@ data work.dv_w36_check;
   keep dv_found;
 run;
 data _null_;
-  set work.dv_w36_check;
+  set work.dv_w35_check;
   if dv_found then do;
     putlog 'ERROR: crm.customers looks cut short: it would end more than half of the keys in sat_customer_profile. If that is right, run this before the load: %let vaultwright_allow_mass_delete = yes;';
     call symputx('dv_stop', 1, 'G');
@@ -417,7 +410,7 @@ run;
 /* Add the rows that differ from their key's newest one. Only these are hashed. */
 proc sql noprint dquote=ansi;
   create index dv_key on work.dv_w23_conflicts_sat_customer_pr (dv_key);
-  create table work.dv_w37_loadable as
+  create table work.dv_w36_loadable as
   select b.dv_key_customer as dv_key, b.company, b.city, b.tier
   from work.dv_w10_stage_crm_customers as b
   where b.dv_key_customer ne '0000000000000000000000000000000000000000000000000000000000000000'
@@ -426,8 +419,8 @@ proc sql noprint dquote=ansi;
       from work.dv_w23_conflicts_sat_customer_pr as c
       where c.dv_key = b.dv_key_customer
     );
-  create index dv_key on work.dv_w37_loadable (dv_key);
-  create table work.dv_w38_stored as
+  create index dv_key on work.dv_w36_loadable (dv_key);
+  create table work.dv_w37_stored as
   select
     t.load_dts as dv_loaded,
     t.company,
@@ -436,39 +429,39 @@ proc sql noprint dquote=ansi;
     case when t.dv_is_active = 1 then 1 else 0 end as dv_active,
     t.hk_customer as dv_key
   from vault.sat_customer_profile as t
-  where exists (select 1 from work.dv_w37_loadable as b where t.hk_customer = b.dv_key);
-  create table work.dv_w39_newest_sorted as
+  where exists (select 1 from work.dv_w36_loadable as b where t.hk_customer = b.dv_key);
+  create table work.dv_w38_newest_sorted as
   select w.dv_loaded, w.company, w.city, w.tier, w.dv_active, w.dv_key
-  from work.dv_w38_stored as w
+  from work.dv_w37_stored as w
   order by dv_key, dv_loaded desc;
 quit;
-data work.dv_w40_newest;
-  set work.dv_w39_newest_sorted; by dv_key;
+data work.dv_w39_newest;
+  set work.dv_w38_newest_sorted; by dv_key;
   if first.dv_key;
   keep dv_loaded company city tier dv_active
     dv_key;
 run;
 proc sql noprint dquote=ansi;
-  create table work.dv_w41_changed as
+  create table work.dv_w40_changed as
   select b.dv_key, b.company, b.city, b.tier
-  from work.dv_w37_loadable as b
-  left join work.dv_w40_newest as s on s.dv_key = b.dv_key
+  from work.dv_w36_loadable as b
+  left join work.dv_w39_newest as s on s.dv_key = b.dv_key
   where (missing(s.dv_loaded)
     or s.dv_active = 0
     or (s.company ne b.company or s.city ne b.city or s.tier ne b.tier));
-  create table work.dv_w42_once_sorted as
+  create table work.dv_w41_once_sorted as
   select w.dv_key, w.company, w.city, w.tier
-  from work.dv_w41_changed as w
+  from work.dv_w40_changed as w
   order by dv_key;
 quit;
-data work.dv_w43_once;
-  set work.dv_w42_once_sorted; by dv_key;
+data work.dv_w42_once;
+  set work.dv_w41_once_sorted; by dv_key;
   if first.dv_key;
   keep dv_key company city tier;
 run;
-data work.dv_w44_stated;
+data work.dv_w43_stated;
   length dv_state $ 64 dv_part_2 $ 6148 dv_part_3 $ 2048 dv_part_4 $ 2048 dv_part_5 $ 2048;
-  set work.dv_w43_once;
+  set work.dv_w42_once;
   dv_part_3 = company;
   dv_part_3 = transtrn(trimn(dv_part_3), '~', '~0');
   dv_part_3 = transtrn(trimn(dv_part_3), '|', '~1');
@@ -492,7 +485,7 @@ data work.dv_w44_stated;
   keep dv_key company city tier dv_state;
 run;
 proc sql noprint dquote=ansi;
-  create table work.dv_w45_rows as
+  create table work.dv_w44_rows as
   select
     b.dv_key as hk_customer,
     (select u.load_dts from work.dv_w4_run as u) as load_dts,
@@ -502,7 +495,7 @@ proc sql noprint dquote=ansi;
     b.company,
     b.city,
     b.tier
-  from work.dv_w44_stated as b
+  from work.dv_w43_stated as b
   union all
   select
     b.dv_key as hk_customer,
@@ -515,9 +508,9 @@ proc sql noprint dquote=ansi;
     ' ' as tier length=1024
   from work.dv_w32_absent_sat_customer_profi as b;
 quit;
-data work.dv_w46_fitted;
+data work.dv_w45_fitted;
   length dv_out_4 $ 64;
-  set work.dv_w45_rows;
+  set work.dv_w44_rows;
   if lengthn(hashdiff) > 64 then do;
     putlog 'ERROR: A value has more than the 64 bytes that hashdiff holds in vault.sat_customer_profile.';
     call symputx('dv_stop', 1, 'G');
@@ -548,14 +541,14 @@ proc sql noprint dquote=ansi;
     b.company,
     b.city,
     b.tier
-  from work.dv_w46_fitted as b;
-  create table work.dv_w47_rows as
+  from work.dv_w45_fitted as b;
+  create table work.dv_w46_rows as
   select
     r.load_no,
     r.load_dts,
     r.load_id,
     'sat_customer_profile' as target length=20,
-    (select count(*) from work.dv_w45_rows as u) as rows_added,
+    (select count(*) from work.dv_w44_rows as u) as rows_added,
     (
       select count(*)
       from vault.reject_crm_customers as t
@@ -574,5 +567,5 @@ proc sql noprint dquote=ansi;
     rows_added,
     rows_set_aside)
   select b.load_no, b.load_dts, b.load_id, b.target, b.rows_added, b.rows_set_aside
-  from work.dv_w47_rows as b;
+  from work.dv_w46_rows as b;
 quit;
