@@ -314,7 +314,7 @@ fn star(id: Id) -> AnyView {
     };
     // The drawing escapes its own text.
     let picture =
-        view! { <div class="star"  inner_html=move || picture.get().unwrap_or_default() /> };
+        view! { <div class="star" inner_html=move || picture.get().unwrap_or_default() /> };
     section(
         "Star",
         "",

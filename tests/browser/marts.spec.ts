@@ -38,5 +38,5 @@ test("draws a star and a bridge, and rehearses them", async ({ page }) => {
   await page.locator(".rehearsal").getByRole("button", { name: "Run", exact: true }).click();
   await expect(page.getByRole("group", { name: "Steps" }).getByRole("button")).toHaveCount(3, { timeout: 120_000 });
   await page.getByRole("group", { name: "Tables of the vault" }).getByRole("button", { name: "dim_buyer" }).click();
-  await expect(page.getByRole("table", { name: "Rows of the vault" })).toContainText("gold");
+  await expect(page.getByRole("table", { name: "Rows of the vault" })).toContainText("Harbour Cafe");
 });
