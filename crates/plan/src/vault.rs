@@ -86,7 +86,7 @@ pub struct Satellite {
     /// What a late row needs to know. For a delta feed with an order: each state delivered, repeats
     /// included. For dated snapshots: which were delivered, and the keys that each left undecided.
     pub seen: Option<Table>,
-    /// With an order: the attributes outside the hashdiff of each repeat, which a late row may revive.
+    /// With an order: what each repeat had outside the hashdiff, since a late row may revive it.
     pub repeats: Option<Table>,
 }
 

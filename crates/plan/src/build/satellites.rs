@@ -210,7 +210,8 @@ impl<'m> Builder<'m> {
         };
         let ([table, history, current], seen) =
             self.kept.satellites.get(written.id, shape, |it| self.tables.satellite(it)).clone();
-        let repeats = seen.as_ref().and_then(|_| self.tables.repeats(&table, &attributes));
+        let repeats = (seen.as_ref().filter(|_| written.kind.has_attributes()))
+            .and_then(|_| self.tables.repeats(&table, &attributes, source));
         Ok(Satellite {
             id: written.id,
             name: written.name.clone(),

@@ -275,13 +275,24 @@ impl<'m> Tables<'m> {
         Table { object, description: Name::default(), columns: columns.into() }
     }
 
-    /// `None` if a repeat has nothing of its own, since every attribute is in the hashdiff.
-    pub fn repeats(&self, satellite: &Table, attributes: &[Stored]) -> Option<Table> {
-        attributes.iter().find(|it| !it.in_hashdiff)?;
-        let is_kept = |column: &&Column| match column.role {
+    /// `None` if a repeat has nothing of its own: no attribute outside the hashdiff, and no origin.
+    pub fn repeats(
+        &self,
+        satellite: &Table,
+        attributes: &[Stored],
+        stage: &Stage,
+    ) -> Option<Table> {
+        let is_own = |column: &Column| match column.role {
             Role::Attribute(index) => !attributes[index].in_hashdiff,
-            Role::Key | Role::ChildKey(_) | Role::Order(_) => true,
-            role => role == Slot::LoadDate.into(),
+            Role::System(Slot::RecordSource) => stage.record_source.is_some(),
+            Role::System(Slot::AppliedDate | Slot::ExtractDate) => stage.extracted.is_some(),
+            _ => false,
+        };
+        satellite.columns.iter().find(|it| is_own(it))?;
+        let is_kept = |column: &&Column| {
+            use Role::{ChildKey, Key, Order, System};
+            is_own(column)
+                || matches!(column.role, Key | ChildKey(_) | Order(_) | System(Slot::LoadDate))
         };
         let name = self.name(Slot::Memory, &format!("repeats_{}", satellite.object.name));
         Some(Table {

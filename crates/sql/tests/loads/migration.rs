@@ -225,3 +225,25 @@ fn bigquery_refuses_to_rename_the_column_that_it_clusters_by() {
     let reasons = vaultwright_sql::migrate(&difference, Target::BigQuery).unwrap_err();
     assert!(reasons[0].starts_with("BigQuery cannot rename hk_h of hub_h"), "{reasons:?}");
 }
+
+#[test]
+fn a_migration_keeps_what_repeats_had_and_reads_no_batch_again() {
+    let batched = |attributes: &str| {
+        let satellite = format!("attributes: [{{name: m, column: id}}, {attributes}]");
+        crate::batches::model("batch_column: n,", &satellite)
+            .replace("{name: a}", "{name: a}, {name: b}, {name: c}")
+    };
+    let old = batched("b, {name: a, in_hashdiff: false}");
+    let new = batched("b, {name: note, was: a, column: a, in_hashdiff: false}, c");
+    for target in engines() {
+        let mut vault = Vault::new(target, &old);
+        let rows = "('1', 'one', 'A', 'unread', 1), ('1', 'three', 'A', 'unread', 3)";
+        vault.load(&[("s.t", rows)]);
+        migrate(&mut vault, &model(&old), &model(&new));
+        vault.load(&[("s.t", &format!("{rows}, ('1', 'two', 'B', 'read', 2)"))]);
+        assert_eq!(
+            vault.rows("select note, c from vault.sat_x_history"),
+            ["one -", "three -", "two read"]
+        );
+    }
+}

@@ -113,6 +113,16 @@ fn random_loads(feed: Feed, rng: &mut Rng) -> Vec<Vec<Row>> {
     batches.chunks(2).map(load).collect()
 }
 
+/// What is staged if a load starts too soon: its new batches still lack some keys' only rows.
+fn without_stragglers(rows: &[Row], earlier: &[Row]) -> Vec<Row> {
+    let is_late = |row: &Row| {
+        let has_sibling =
+            rows.iter().any(|it| (it.id, it.batch) == (row.id, row.batch) && it != row);
+        row.id.is_some_and(|id| id % 3 == 0) && !has_sibling && !earlier.contains(row)
+    };
+    rows.iter().filter(|row| !is_late(row)).cloned().collect()
+}
+
 fn values(rows: &[Row]) -> String {
     let cell = |cell: Option<u8>, before: &str| {
         cell.map_or("null".into(), |number| format!("'{before}{number}'"))
@@ -169,8 +179,13 @@ fn check(feed: Feed, target: Target, mode: &str, seed: u64) {
         let id = vault.passing("load_id", &number.to_string());
         id + &vault.staging(&[("src.t", &values(rows))]) + vault.script("load.sql")
     };
-    let mut script: Vec<String> =
-        loads.iter().enumerate().map(|(number, rows)| load(rows, number)).collect();
+    let delivery = |(number, rows): (usize, &Vec<Row>)| {
+        let earlier = loads[..number].last().map_or(&[][..], Vec::as_slice);
+        let is_cut = feed.batched && number % 2 == 1;
+        let first = is_cut.then(|| load(&without_stragglers(rows, earlier), number));
+        first.unwrap_or_default() + &load(rows, number)
+    };
+    let mut script: Vec<String> = loads.iter().enumerate().map(delivery).collect();
     let mistake = load(&random_rows(feed, 99, &mut rng), 99) + vault.script("undo.sql");
     script.insert(rng.usize(..=script.len()), mistake);
     vault.run(&script.concat());

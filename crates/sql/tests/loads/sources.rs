@@ -124,5 +124,12 @@ satellites: [{name: x, hub: h, from: s.t, attributes: [a]}]";
             vault.rows(&format!("select {audit} from vault.hub_h where id = '1'")),
             ["till 2024-07-01 10:00:00 2024-07-02 00:00:00 1"]
         );
+        vault.load(&[("s.t", "('1', 'B', 'web', '2024-12-03 12:00', '2024-12-04 00:00+00')")]);
+        vault.load(&[("s.t", "('1', 'late', null, '2024-12-02 12:00', null)")]);
+        assert_eq!(
+            vault.rows(&format!("select {audit} from vault.sat_x where a = 'B' and load_id = '3'")),
+            ["web 2024-12-03 11:00:00 2024-12-04 00:00:00 3"],
+            "a revived repeat has its own origin"
+        );
     });
 }

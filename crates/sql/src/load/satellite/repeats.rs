@@ -5,7 +5,7 @@ use vaultwright_model::Slot;
 use vaultwright_plan::{Column, Role, Table};
 
 use super::{HASHDIFF, SatelliteLoad};
-use crate::load::batch::SOURCE;
+use crate::load::batch::{SOURCE, origin_column};
 use crate::query::{Rel, Select, Steps, ascending, descending, exists, matching, not_exists};
 use crate::satellite::{KEY, LOADED, MEMBER, STATE};
 use crate::script::{Block, Statement};
@@ -26,7 +26,11 @@ impl<'a> SatelliteLoad<'_, 'a> {
         let contents = self.shape.contents().map(|(_, column, name)| (column.role, name));
         let names: Vec<(Role, String)> = place.into_iter().chain(contents).collect();
         let repeats = self.writer.row(repeats, table, |column| {
-            names.iter().find(|it| it.0 == column.role).map(|(_, name)| format!("b.{name}"))
+            let name = names.iter().find(|it| it.0 == column.role).map(|it| it.1.as_str());
+            let origin = || {
+                origin_column(column.role).filter(|it| rows.columns.iter().any(|name| name == it))
+            };
+            name.or_else(origin).map(|name| format!("b.{name}"))
         });
         block.add(
             "Remember what each repeat has outside the hashdiff.",
@@ -75,7 +79,7 @@ impl<'a> SatelliteLoad<'_, 'a> {
         }
     }
 
-    /// Gives the copies the attributes outside the hashdiff that their repeats were delivered with.
+    /// Gives the copies what their repeats were delivered with outside the hashdiff.
     fn with_own_values(
         &self,
         steps: &mut Steps,
@@ -88,6 +92,9 @@ impl<'a> SatelliteLoad<'_, 'a> {
         let own: Vec<(&Column, String)> = (shape.contents().skip(self.satellite.child_key.len()))
             .filter_map(|(_, column, name)| Some((table.column(column.role)?, name)))
             .collect();
+        let origins =
+            table.columns.iter().filter_map(|it| Some((origin_column(it.role)?, at(it.role))));
+        let origins: Vec<(&str, String)> = origins.collect();
         let order = shape.order().into_iter().enumerate();
         let point = [(KEY.to_owned(), at(Role::Key))].into_iter();
         let point: Vec<_> =
@@ -100,6 +107,7 @@ impl<'a> SatelliteLoad<'_, 'a> {
             .columns(point.into_iter().chain(member))
             .column(LOADED, at(Slot::LoadDate.into()))
             .columns(own.iter().map(|(column, name)| (name.clone(), at(column.role))))
+            .columns(origins.iter().map(|(name, value)| (name.to_string(), value.clone())))
             .filter(exists(&copies.aliased("b"), &is_revived));
         let delivered = steps.add("repeats", delivered);
         let last = steps.add("last_repeats", delivered.first(group, descending([LOADED])));
@@ -107,6 +115,11 @@ impl<'a> SatelliteLoad<'_, 'a> {
         let revived = own.iter().fold(both, |select, (_, name)| {
             select
                 .column(name, format!("CASE WHEN r.{KEY} IS NULL THEN b.{name} ELSE r.{name} END"))
+        });
+        let revived = origins.iter().fold(revived, |select, (name, _)| {
+            let otherwise =
+                if *name == SOURCE { format!("b.{name}") } else { self.origin_without_row(name) };
+            select.column(*name, format!("COALESCE(r.{name}, {otherwise})"))
         });
         steps.add("revived", revived)
     }
