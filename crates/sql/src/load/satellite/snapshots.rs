@@ -2,6 +2,7 @@
 //! held, so a load remembers only which were delivered (under the zero key), and the subjects that
 //! one had rows for but gave no state. A second mark for such a subject says that it has one now.
 
+use vaultwright_model::Slot;
 use vaultwright_plan::Table;
 
 use super::timeline::BEFORE;
@@ -64,6 +65,28 @@ impl<'a> SatelliteLoad<'_, 'a> {
             &marks,
         );
         timeline
+    }
+
+    /// The part of the timeline that may need rows: that of the subjects which a new point changes,
+    /// or which are in a snapshot that was read before.
+    pub(super) fn unsettled(&self, steps: &mut Steps, seen: &Table, timeline: &Rel) -> Rel {
+        let (subject, writer) = (self.subject(), self.writer);
+        let earlier = self.seen_points(seen).filters([
+            format!("{} = {}", self.seen_points(seen).columns[0].1, self.zero_subject()),
+            format!("{} < {}", writer.at("t", seen, Slot::LoadDate), writer.of_run("load_dts")),
+        ]);
+        let earlier = steps.add("earlier_batches", earlier);
+        let new = Select::from(timeline.aliased("b"))
+            .keep("b", &subject)
+            .filter(format!("b.{IS_NEW} = 1"));
+        let changed = new
+            .clone()
+            .filter(writer.dialect.differ(&format!("b.{STATE}"), &format!("b.{BEFORE}")));
+        let again =
+            new.filter(exists(&earlier.aliased("e"), &matching("e", "b", &self.shape.order())));
+        let subjects = steps.add("changed_subjects", vec![changed, again]);
+        let is_theirs = exists(&subjects.aliased("c"), &matching("c", "b", &subject));
+        steps.add("unsettled", timeline.select("b").filter(is_theirs))
     }
 
     fn zero_subject(&self) -> String {

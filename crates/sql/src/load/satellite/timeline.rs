@@ -41,6 +41,8 @@ impl<'a> SatelliteLoad<'_, 'a> {
             }
         };
         let mut steps = Steps::default();
+        let timeline =
+            if news.is_none() { self.unsettled(&mut steps, seen, &timeline) } else { timeline };
         let stored = self.standing_rows(&mut steps, Some(&timeline));
         let changes = if self.is_driven() {
             self.partner_changes(&timeline, &stored)
