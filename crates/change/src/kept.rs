@@ -1,7 +1,8 @@
 //! A table that both vaults have, column by column.
 
+use rustc_hash::FxHashSet;
 use vaultwright_model::DataType;
-use vaultwright_plan::{Column, ColumnType, Role, Table};
+use vaultwright_plan::{Column, ColumnType, Object, Plan, Role, Table};
 
 #[derive(Clone, Debug)]
 pub struct Kept {
@@ -101,4 +102,17 @@ impl Kept {
             && old.iter().zip(new).all(is_kept)
             && new[old.len()..].iter().all(|role| origin(role).is_none())
     }
+}
+
+/// The old vault's tables in which a name or a type does not stay with its values. What is worked
+/// out from one may differ afterwards, though its SQL reads the same.
+pub fn disturbed(old: &Plan, kept: &[Kept]) -> FxHashSet<Object> {
+    let mut tables: FxHashSet<Object> = old.vault_tables().map(|it| it.object.clone()).collect();
+    let stays = |it: &KeptColumn| it.old.name == it.new.name && it.retype == Retype::Same;
+    for kept in kept.iter().filter(|it| it.old.object.name == it.new.object.name) {
+        if kept.left().next().is_none() && kept.columns.iter().all(stays) {
+            tables.remove(&kept.old.object);
+        }
+    }
+    tables
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use vaultwright_model::{Id, Model};
 use vaultwright_plan::Plan;
 
-pub use kept::{Kept, KeptColumn, KeptSatellite, Retype};
+pub use kept::{Kept, KeptColumn, KeptSatellite, Retype, disturbed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

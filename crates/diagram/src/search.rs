@@ -16,12 +16,7 @@ pub fn rank(text: &str, query: &str) -> Option<usize> {
 /// Best first: names, then keys and attributes, then descriptions.
 pub fn search(model: &Model, query: &str) -> Vec<Found> {
     let ranked = |entity: Entity| {
-        let key = match &entity {
-            Entity::Hub(hub) => &hub.key[..],
-            Entity::Link(link) => &link.child_key,
-            Entity::Reference(reference) => &reference.key,
-            Entity::Satellite(_) | Entity::Mart(_) => &[],
-        };
+        let key = entity.key_parts();
         let parts =
             key.iter().map(|part| &part.name).chain(entity.attributes().iter().map(|it| &it.name));
         let (rank, part) = (rank(entity.name(), query).map(|rank| ((0, rank), None)))

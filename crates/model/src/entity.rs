@@ -1,7 +1,8 @@
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use crate::{
-    Attribute, Bridge, Dimension, Fact, Hub, Id, Link, Mart, Name, Pit, Reference, Satellite,
+    Attribute, Bridge, Dimension, Fact, Hub, Id, KeyPart, Link, Mart, Name, Pit, Reference,
+    Satellite,
 };
 
 /// Rule codes, each with the reason why it does not apply.
@@ -142,8 +143,14 @@ impl Entity {
         }
     }
 
-    pub fn set_id(&mut self, id: Id) {
-        any_kind!(self, it => Arc::make_mut(it).id = id);
+    /// A hub's or reference table's business key, or a link's dependent child keys.
+    pub fn key_parts(&self) -> &[KeyPart] {
+        match self {
+            Self::Hub(hub) => &hub.key,
+            Self::Reference(reference) => &reference.key,
+            Self::Link(link) => &link.child_key,
+            Self::Satellite(_) | Self::Mart(_) => &[],
+        }
     }
 
     pub fn set_name(&mut self, name: Name) {

@@ -161,4 +161,6 @@ pub enum Fault {
     BadKeep,
     /// A fact's `at` is none of these, its points in time.
     BadTime(Vec<Name>),
+    /// It is a link's own timestamp, and the link's sources differ in their time zones.
+    MixedZones,
 }

@@ -78,7 +78,9 @@ pub struct Satellite {
     pub attributes: Vec<Stored>,
     /// What puts its rows in order: `ordered_by`, then the batch column. Empty means the load date.
     pub order: Vec<ColumnIx>,
-    /// Whether a key can be ended, so that its rows say whether they are active.
+    /// Whether its feed can end a key.
+    pub records_deletes: bool,
+    /// Whether its rows say if they are active: it records deletes, or has empty rows.
     pub can_end: bool,
     pub table: Table,
     pub history: Table,

@@ -45,16 +45,6 @@ pub fn starts_at(at: &[Step], field: &str) -> bool {
     matches!(at.first(), Some(Step::Field(first)) if first == field)
 }
 
-/// A hub's or reference table's key, or a link's dependent child keys.
-pub fn key_parts(entity: &Entity) -> &[KeyPart] {
-    match entity {
-        Entity::Hub(hub) => &hub.key,
-        Entity::Reference(reference) => &reference.key,
-        Entity::Link(link) => &link.child_key,
-        Entity::Satellite(_) | Entity::Mart(_) => &[],
-    }
-}
-
 pub fn key_parts_mut(entity: &mut Entity) -> Option<&mut Vec<KeyPart>> {
     match entity {
         Entity::Hub(hub) => Some(&mut Arc::make_mut(hub).key),
@@ -141,7 +131,7 @@ impl Review<'_> {
             Parent::Link(link) => &self.plan.links[link].ends[..],
             Parent::Hub(_) => &[],
         };
-        let own = key_parts(self.parent(parent)).iter().map(|part| (parent, part));
+        let own = self.parent(parent).key_parts().iter().map(|part| (parent, part));
         ends.iter().flat_map(|end| self.flat_key(end.target)).chain(own).collect()
     }
 

@@ -1,11 +1,11 @@
-//! A mart can always be built anew from the vault, so no change to one is breaking.
+//! A mart can always be built anew from the vault, so only moving its table is breaking.
 
 use rustc_hash::FxHashMap;
 use vaultwright_model::{Entity, Id, Mart, Model};
 use vaultwright_plan::Plan;
 
-use super::{Comparison, out_of_reach};
-use crate::Impact::{Migration, Safe};
+use super::{Comparison, MOVE_IT, out_of_reach};
+use crate::Impact::{Breaking, Migration, Safe};
 
 fn planned(plan: &Plan) -> FxHashMap<Id, &vaultwright_plan::Mart> {
     plan.marts.iter().map(|mart| (mart.id, mart)).collect()
@@ -15,6 +15,7 @@ impl Comparison<'_> {
     pub(super) fn marts(&mut self, old: &Model, new: &Model) {
         let (old_plan, new_plan) = (self.old, self.new);
         let (planned_before, planned_after) = (planned(old_plan), planned(new_plan));
+        let disturbed = crate::disturbed(old_plan, &self.tables);
         let named = |mart: &Entity| (mart.kind(), mart.name().clone());
         let mut earlier: FxHashMap<_, Entity> =
             old.marts().map(Entity::Mart).map(|it| (named(&it), it)).collect();
@@ -33,17 +34,20 @@ impl Comparison<'_> {
             let (is_same, said) =
                 (old_plan.mart_lines(old) == new_plan.mart_lines(new), self.changes.len());
             self.mart_fields(&before, &after, is_same);
-            if !is_same && self.changes[said..].iter().all(|change| change.impact == Safe) {
+            let is_disturbed =
+                old_plan.read_by(old).iter().any(|it| disturbed.contains(&it.object));
+            if (!is_same || is_disturbed)
+                && self.changes[said..].iter().all(|change| change.impact == Safe)
+            {
                 self.say(Migration, "is built anew, since what it reads has changed");
             }
             let (from, to) = (&old.table.object.schema, &new.table.object.schema);
             if from != to && old_plan.log.object.schema == new_plan.log.object.schema {
-                self.say(
-                    Safe,
-                    format!(
-                        "moves from the schema {from} to {to}: run create.sql, then refill.sql"
-                    ),
-                );
+                let (impact, way) = match old.is_stored {
+                    true => (Breaking, MOVE_IT),
+                    false => (Safe, "run create.sql, and drop the old view"),
+                };
+                self.say(impact, format!("moves from the schema {from} to {to}: {way}"));
             }
         }
         for before in old.marts().map(Entity::Mart).filter(|it| earlier.contains_key(&named(it))) {

@@ -35,8 +35,11 @@ impl Comparison<'_> {
             );
         }
         let places = ["description", "database", "schema", "batch_column"].map(|it| (it, Safe, ""));
-        let readings =
-            ["time_zone", "tenant", "record_source_column"].map(|it| (it, Safe, NEXT_LOAD));
+        let readings = [
+            ("time_zone", Safe, "it holds from the next load on, and in marts for all of history"),
+            ("tenant", Safe, NEXT_LOAD),
+            ("record_source_column", Safe, NEXT_LOAD),
+        ];
         let bare = |source: &Source| Source { tables: Vec::new(), ..source.clone() };
         self.fields(&bare(old), &bare(new), "", &[&places[..], &readings].concat());
         let tables = Pairs::of(&old.tables, &new.tables);

@@ -39,16 +39,21 @@ fn attribute_names(attributes: &[Attribute]) -> Vec<Name> {
 }
 
 /// The model's links and satellites before an edit, if it has any mart to follow them.
-pub struct Before(Option<(Vec<Arc<Link>>, Vec<Arc<Satellite>>)>);
+#[derive(Default)]
+pub struct Before {
+    links: Vec<Arc<Link>>,
+    satellites: Vec<Arc<Satellite>>,
+}
 
 impl Before {
     pub fn of(model: &Model) -> Self {
-        Self(model.marts().next().map(|_| (model.links.clone(), model.satellites.clone())))
+        let kept = |_| Self { links: model.links.clone(), satellites: model.satellites.clone() };
+        model.marts().next().map(kept).unwrap_or_default()
     }
 
     /// Follows the roles and attributes that the edit renamed, and lets go of the ends that it removed.
     pub fn follow(self, model: &mut Model) {
-        let Some((links, satellites)) = self.0 else { return };
+        let Self { links, satellites } = self;
         for (old, new) in changed(&links, &model.links, |it| it.id) {
             link(model, &old, &new);
         }
@@ -95,12 +100,31 @@ fn link(model: &mut Model, old: &Link, new: &Link) {
                 key(&mut fact.dimensions, &role.0, &role.1);
                 follow(fact.satellites.iter_mut().flat_map(|pick| &mut pick.role), role);
             }
-            shown.iter().for_each(|attribute| follow(&mut fact.at, attribute));
+            shown.iter().for_each(|attribute| follow_time(&mut fact.at, &new.name, attribute));
+            follow_owner(&mut fact.at, &old.name, &new.name);
+            roles.iter().for_each(|(old, new)| follow_owner(&mut fact.at, old, new));
         }
     });
 }
 
+/// A fact's `at` is an attribute's name, which `OWNER.` leads where two have it.
+fn follow_time(at: &mut Option<Name>, owner: &Name, (old, new): &(Name, Name)) {
+    follow(&mut *at, &(old.clone(), new.clone()));
+    follow(at, &(format!("{owner}.{old}").into(), format!("{owner}.{new}").into()));
+}
+
+fn follow_owner(at: &mut Option<Name>, old: &str, new: &str) {
+    if let Some(name) = at.as_ref().and_then(|at| at.strip_prefix(old)?.strip_prefix('.')) {
+        *at = Some(format!("{new}.{name}").into());
+    }
+}
+
 fn satellite(model: &mut Model, old: &Satellite, new: &Satellite) {
+    change_each(&mut model.facts, |fact| {
+        if fact.satellites.iter().any(|pick| pick.name == new.name) {
+            follow_owner(&mut fact.at, &old.name, &new.name);
+        }
+    });
     for attribute in renames(attribute_names(&old.attributes), attribute_names(&new.attributes)) {
         // Returns whether the satellite is among them.
         let follow_picks = |picks: &mut [Pick]| {
@@ -110,7 +134,7 @@ fn satellite(model: &mut Model, old: &Satellite, new: &Satellite) {
         change_each(&mut model.dimensions, |it| _ = follow_picks(&mut it.satellites));
         change_each(&mut model.facts, |fact| {
             if follow_picks(&mut fact.satellites) {
-                follow(&mut fact.at, &attribute);
+                follow_time(&mut fact.at, &new.name, &attribute);
             }
         });
     }

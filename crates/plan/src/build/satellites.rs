@@ -189,11 +189,9 @@ impl<'m> Builder<'m> {
         let batch = source.batch.filter(|batch| !source.ordered_by.contains(batch));
         let order: Vec<_> =
             source.ordered_by.iter().copied().chain(batch).filter(|_| has_versions).collect();
-        let can_end = has_versions
-            && (source.is_full
-                || source.deleted_when.is_some()
-                || !written.kind.has_attributes()
-                || self.model.settings.empty_rows);
+        let records_deletes = has_versions
+            && (source.is_full || source.deleted_when.is_some() || !written.kind.has_attributes());
+        let can_end = records_deletes || (has_versions && self.model.settings.empty_rows);
         let parent_table = self.plan.table(parent);
         let ordering = order.iter().map(|it| &source.columns[*it]);
         let shape = SatelliteShape {
@@ -225,6 +223,7 @@ impl<'m> Builder<'m> {
             child_key,
             attributes,
             order,
+            records_deletes,
             can_end,
             table,
             history,

@@ -1,4 +1,3 @@
-use crate::change::key_parts;
 use crate::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -25,7 +24,7 @@ hubs: [{name: person, key: [id, run], from: [{table: crm.people, key: [id, run]}
 fn check(review: &Review, findings: &mut Vec<Finding>) {
     let naming = &review.model.settings.naming;
     for (index, hub) in review.plan.hubs.iter().enumerate() {
-        let parts = key_parts(review.parent(Parent::Hub(index)));
+        let parts = review.parent(Parent::Hub(index)).key_parts();
         for (position, part) in parts.iter().enumerate() {
             let name = naming.cased(part.name.clone());
             let is_named = |slot: Slot| {

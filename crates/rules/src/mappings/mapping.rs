@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::change::{item, key_parts, key_parts_mut};
+use crate::change::{item, key_parts_mut};
 use crate::prelude::*;
 
 /// One list of key sources.
@@ -101,7 +101,7 @@ impl Review<'_> {
         change_sources: impl Fn(&Name, &mut Vec<KeySource>),
     ) -> Edit {
         let owner = self.parent(Parent::Hub(hub));
-        let length = key_parts(owner).len();
+        let length = owner.key_parts().len();
         let mut stack = vec![Parent::Hub(hub)];
         // Each link comes after those that it stands on.
         for (index, link) in self.plan.links.iter().enumerate() {

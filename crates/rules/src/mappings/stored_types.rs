@@ -1,6 +1,6 @@
 //! The attributes and key parts whose stated type is narrower than a column that feeds them.
 
-use crate::change::{attribute_at, item, key_parts, key_parts_mut};
+use crate::change::{attribute_at, item, key_parts_mut};
 use crate::prelude::*;
 
 pub struct Narrowed<'a> {
@@ -51,7 +51,7 @@ pub fn narrowed<'r>(review: &'r Review) -> Vec<Narrowed<'r>> {
     for parent in plan.parents() {
         let entity = review.parent(parent);
         let (parts, field) =
-            (key_parts(entity), if entity.kind() == Kind::Link { "child_key" } else { "key" });
+            (entity.key_parts(), if entity.kind() == Kind::Link { "child_key" } else { "key" });
         for feed in plan.feeds(parent) {
             let stage = &plan.stages[feed.stage];
             for (index, it) in feed.payload.iter().enumerate() {

@@ -1,5 +1,4 @@
 use super::mapping;
-use crate::change::key_parts;
 use crate::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -20,7 +19,8 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
         mapping::each(&entity, |mapping| {
             let key = mapping.key;
             let of = mapping.of.filter(|(kind, _)| key.len() > 1 && *kind != Kind::Link);
-            let Some(parts) = of.and_then(|(kind, name)| review.find(kind, name)).map(key_parts)
+            let Some(parts) =
+                of.and_then(|(kind, name)| review.find(kind, name)).map(Entity::key_parts)
             else {
                 return;
             };

@@ -7,11 +7,22 @@ pub const RULE: Rule = Rule {
     code: "fact-time",
     title: "A fact's time is a date or timestamp that it shows",
     why: "`at` names a dependent child key or attribute of the link, or an attribute that the fact \
-          takes from a satellite.",
+          takes from a satellite. Where two have one name, it says `SATELLITE.NAME`. A link's timestamp \
+          must be in one time zone.",
     wrong: &["hubs: [{name: order, key: [order_no]}, {name: customer, key: [customer_no]}]
 links: [{name: purchase, ends: [{hub: order}, {hub: customer}]}]
 satellites: [{name: sale, link: purchase, attributes: [total, {name: sold_at, type: timestamp}]}]
-facts: [{name: sale, link: purchase, satellites: [sale], at: total}]"],
+facts: [{name: sale, link: purchase, satellites: [sale], at: total}]",
+"hubs: [{name: order, key: [order_no]}]
+sources:
+  - {name: east, time_zone: Asia/Tokyo, tables: [{name: calls, columns: [{name: o}, {name: at, type: timestamp}]}]}
+  - {name: west, tables: [{name: calls, columns: [{name: o}, {name: at, type: timestamp}]}]}
+links:
+  - name: call
+    ends: [{hub: order}]
+    child_key: [{name: at, type: timestamp}]
+    from: [{table: east.calls, keys: {order: [o]}}, {table: west.calls, keys: {order: [o]}}]
+facts: [{name: call, link: call, at: at}]"],
     right: "hubs: [{name: order, key: [order_no]}, {name: customer, key: [customer_no]}]
 links: [{name: purchase, ends: [{hub: order}, {hub: customer}]}]
 satellites: [{name: sale, link: purchase, attributes: [total, {name: sold_at, type: timestamp}]}]
@@ -35,8 +46,16 @@ pub fn offers(review: &Review, fact: Id, times: &[Name]) -> Vec<(String, Edit)> 
 pub fn explain(review: &Review, problem: &Problem, times: &[Name]) -> Finding {
     let fact = problem.subject;
     let message =
-        format!("In {}, `at` names no date or timestamp that it shows.", review.called(fact));
+        format!("In {}, `at` names no one date or timestamp that it shows.", review.called(fact));
     RULE.about(problem, message)
         .fixes(offers(review, fact, times))
         .fix("Remove `at`", timed(review, fact, None))
+}
+
+pub fn mixed_zones(review: &Review, problem: &Problem) -> Finding {
+    let message = format!(
+        "{} takes its time from a timestamp that sources in different time zones deliver. Stage it as `timestamptz`.",
+        review.title(problem.subject)
+    );
+    RULE.about(problem, message).fix("Remove `at`", timed(review, problem.subject, None))
 }

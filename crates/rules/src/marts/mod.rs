@@ -7,6 +7,7 @@ pub mod mart_base;
 pub mod mart_part;
 pub mod mart_role;
 pub mod personal_data_in_mart;
+pub mod unseen_deletes;
 
 use std::sync::Arc;
 
@@ -21,6 +22,7 @@ pub const RULES: &[&Rule] = &[
     &fact_time::RULE,
     &empty_mart::RULE,
     &fact_without_time::RULE,
+    &unseen_deletes::RULE,
     &personal_data_in_mart::RULE,
 ];
 

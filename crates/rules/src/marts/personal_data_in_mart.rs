@@ -23,6 +23,16 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
             Some(Entity::Mart(Mart::Fact(it))) => &it.satellites,
             _ => continue,
         };
+        let payload = review.plan.feeds(mart.base).iter().take(1).flat_map(|feed| &feed.payload);
+        let mut personal = payload.filter(|it| it.personal).map(|it| &it.name).peekable();
+        if personal.peek().is_some() {
+            let message = format!(
+                "{} shows the personal data in its link's {}.",
+                review.title(mart.id),
+                listed(personal)
+            );
+            findings.push(RULE.on(mart.id, path!["link"], message));
+        }
         for (index, pick) in mart.picks.iter().enumerate() {
             let attributes = &review.plan.picked(*pick).attributes;
             let named = |personal: bool| {

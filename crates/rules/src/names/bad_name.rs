@@ -1,5 +1,5 @@
 use super::clash;
-use crate::change::{changed_source, key_parts};
+use crate::change::changed_source;
 use crate::prelude::*;
 
 pub const RULE: Rule = Rule {
@@ -79,7 +79,8 @@ fn check_entity(review: &Review, entity: &Entity, findings: &mut Vec<Finding>) {
         }
     };
     let key = if entity.kind() == Kind::Link { "child_key" } else { "key" };
-    key_parts(entity)
+    entity
+        .key_parts()
         .iter()
         .enumerate()
         .for_each(|(index, it)| part(key, index, "a key part's name", &it.name));

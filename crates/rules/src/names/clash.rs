@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 use vaultwright_plan::Role;
 
-use crate::change::{attribute_at, key_parts, key_parts_mut};
+use crate::change::{attribute_at, key_parts_mut};
 use crate::platform::{Limits, shortened};
 use crate::prelude::*;
 
@@ -109,7 +109,7 @@ pub fn renamed(
 ) -> Option<(String, Edit)> {
     let old = review.entity(subject)?;
     let mut taken: Vec<Name> = old.attributes().iter().map(|it| it.name.clone()).collect();
-    taken.extend(key_parts(old).iter().map(|it| it.name.clone()));
+    taken.extend(old.key_parts().iter().map(|it| it.name.clone()));
     let mut has_source = true;
     match old {
         Entity::Satellite(it) => {

@@ -6,11 +6,14 @@ pub const RULE: Rule = Rule {
     title: "An environment overrides what exists",
     why: "An override for a misspelt source or table would be ignored, and the scripts for that \
           environment would read from the default place instead. Environments also need names that \
-          differ, and usable names for their places.",
+          differ, and usable names for their places. One that moves the vault must say where the business \
+          vault and the marts go, or its loads would overwrite another environment's.",
     wrong: &[
         "environments: [{name: prod, sources: {shops: {schema: live}}}]",
         "environments: [{name: prod, sources: {shop: {staged_as: {order: live_orders}}}}]",
         "environments: [{name: prod}, {name: prod, schema: ''}]",
+        "settings: {naming: {mart_schema: bi}}
+environments: [{name: test, schema: test_vault}]",
     ],
     right: "environments: [{name: prod, sources: {shop: {schema: live, staged_as: {orders: live_orders}}}}]",
     check: Some(check),
@@ -44,12 +47,35 @@ fn check(review: &Review, findings: &mut Vec<Finding>) {
             .into_iter()
             .chain(&environment.schema)
             .chain(&environment.business_schema)
+            .chain(&environment.mart_schema)
             .chain(places);
         findings.extend(
             names
                 .find_map(|it| flaw(it))
                 .map(|flaw| finding(path![], &format!("has a name that {flaw}"))),
         );
+
+        let naming = &review.model.settings.naming;
+        let moves_the_vault =
+            environment.schema.as_ref().is_some_and(|it| *it != naming.schema_name(false));
+        let own = |stated: &Option<Name>, usual: &Option<Name>| {
+            stated.clone().or(usual.as_ref().map(|usual| format_smolstr!("{name}_{usual}")))
+        };
+        let (business_schema, mart_schema) = (
+            own(&environment.business_schema, &naming.business_schema),
+            own(&environment.mart_schema, &naming.mart_schema),
+        );
+        if moves_the_vault
+            && (&business_schema, &mart_schema)
+                != (&environment.business_schema, &environment.mart_schema)
+        {
+            let apart = changed(&|it| {
+                (it.business_schema, it.mart_schema) =
+                    (business_schema.clone(), mart_schema.clone())
+            });
+            let fault = "moves the vault, but not the `business_schema` or `mart_schema` that the model states";
+            findings.push(finding(path!["schema"], fault).fix("Give it schemas of its own", apart));
+        }
 
         for (written, location) in &environment.sources {
             let at = path!["sources", written.as_str()];

@@ -47,7 +47,7 @@ impl<'w, 'a> MartWriter<'w, 'a> {
             let taken = [self.taken_from(index), shape.activity()].concat();
             let newest = shape.newest(steps, &taken, parents.as_ref());
             rows = rows.left_join(&newest.aliased(&alias), &[format!("{alias}.{KEY} = {key}")]);
-            if pick.end.is_none() && shape.satellite.can_end {
+            if pick.end.is_none() && shape.satellite.records_deletes {
                 is_active.push(writer.is_true(&format!("{alias}.{ACTIVE}")));
                 is_unknown.push(format!("{alias}.{KEY} IS NULL"));
             }
@@ -93,16 +93,17 @@ impl<'w, 'a> MartWriter<'w, 'a> {
             let (_, sql) = rows.columns.iter().find(|it| it.0 == name).expect("it shows its time");
             let value = Value::new(sql, writer.value("t", column).data_type);
             times.push(
-                writer
-                    .dialect
-                    .to_utc(&value, stage.and_then(|it| plan.stages[it].time_zone.as_deref())),
+                writer.dialect.to_utc(&value, stage.and_then(|it| writer.zone_of(it, &value))),
             );
         }
         let dated =
             self.own_shapes(fact).into_iter().filter(Shape::is_ordered_by_time).map(|shape| {
-                let rows =
-                    writer.rows_among(shape.table, Role::Key, among).filters(shape.is_real());
-                rows.column(KEY, shape.at(Role::Key)).column(AT, shape.clock(Grain::Moment))
+                let timeline = shape.timeline(steps, Grain::Moment, &shape.activity(), among);
+                let is_active =
+                    shape.satellite.can_end.then(|| writer.is_true(&format!("v.{ACTIVE}")));
+                Select::from(timeline.aliased("v"))
+                    .keep("v", &[KEY.into(), AT.into()])
+                    .filters(is_active)
             });
         let dated: Vec<Select> = dated.collect();
         if !dated.is_empty() {
@@ -154,7 +155,10 @@ impl<'w, 'a> MartWriter<'w, 'a> {
                     if shown == Shown::DimensionRow(end) {
                         let (from, to) = (at(Slot::ValidFrom.into()), at(Slot::ValidTo.into()));
                         on.extend([
-                            format!("{from} <= f.{TIME}"),
+                            format!(
+                                "({from} <= f.{TIME} OR {from} = {})",
+                                writer.beginning_of_time()
+                            ),
                             format!("({to} IS NULL OR f.{TIME} < {to})"),
                         ]);
                     }

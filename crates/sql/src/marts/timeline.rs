@@ -1,10 +1,10 @@
 //! Satellites' stored rows on one clock, in UTC, and several of those timelines merged.
 
 use vaultwright_model::{DataType, Slot};
-use vaultwright_plan::{Column, Role};
+use vaultwright_plan::{Column, Role, StageIx};
 
 use crate::dialect::Value;
-use crate::query::{Over, Rel, Select, Steps, ascending, descending, matching};
+use crate::query::{Over, Rel, Select, Steps, ascending, descending, flag, matching};
 use crate::satellite::{KEY, LOADED, Shape};
 use crate::writer::Writer;
 
@@ -36,8 +36,8 @@ impl Shape<'_, '_> {
         self.is_ordered() && self.stored_start().data_type.is_point_in_time()
     }
 
-    pub fn time_zone(&self) -> Option<&str> {
-        self.writer.plan.stages[self.satellite.stage].time_zone.as_deref()
+    fn time_zone(&self) -> Option<&str> {
+        self.writer.zone_of(self.satellite.stage, &self.stored_start())
     }
 
     /// When the row `t` starts, in UTC. An order that is no time gives way to the load date.
@@ -96,10 +96,15 @@ impl Shape<'_, '_> {
 
     /// The timeline, less the rows in which nothing that is taken differs from the row before.
     pub fn changes(&self, steps: &mut Steps, taken: Taken<'_>, among: Option<&Rel>) -> Rel {
-        let timeline = self.timeline(steps, Grain::Moment, taken, among);
-        let is_taken = |role: Role| taken.iter().any(|(_, column)| column.role == role);
-        if !self.is_ordered() && self.tracked().all(|(_, column, _)| is_taken(column.role)) {
-            return timeline;
+        let mut timeline = self.timeline(steps, Grain::Moment, taken, among);
+        if let Some((is_active, _)) = taken.iter().find(|it| it.1.role == Slot::IsActive.into()) {
+            // A correction can leave a delete before the first version.
+            let lives = flag(&self.writer.is_true(&format!("v.{is_active}")));
+            let marked = steps.add("marked", timeline.select("v").column("dv_lives", lives));
+            let has_lived = vec![("dv_has_lived", Over::Highest("dv_lives".into()))];
+            let lived = steps.add("lived", marked.window(&key(), ascending([AT]), has_lived));
+            let born = Select::from(lived.aliased("v")).keep("v", &timeline.columns);
+            timeline = steps.add("born", born.filter("v.dv_has_lived = 1"));
         }
         let value = |(name, column): &(String, &Column)| {
             let Value { data_type, .. } = self.writer.value("v", column);
@@ -120,6 +125,14 @@ impl Shape<'_, '_> {
 }
 
 impl Writer<'_> {
+    /// A date is the same day everywhere, so only a timestamp is in its source's zone.
+    pub fn zone_of(&self, stage: StageIx, value: &Value) -> Option<&str> {
+        self.plan.stages[stage]
+            .time_zone
+            .as_deref()
+            .filter(|_| value.data_type == DataType::Timestamp)
+    }
+
     pub fn beginning_of_time(&self) -> String {
         self.dialect.moment(self.dialect.earliest_timestamp(), DataType::Timestamp)
     }

@@ -1,6 +1,7 @@
 //! Marts hold nothing that the vault lacks, so one that differs in any way is built anew.
 
 use rustc_hash::FxHashMap;
+use vaultwright_change::disturbed;
 use vaultwright_plan::{Mart, Object, Table};
 
 use super::Migration;
@@ -27,7 +28,7 @@ impl<'a> Migration<'_, 'a> {
         let stored: FxHashMap<&Object, &Table> =
             new.marts.iter().flat_map(Mart::stored_tables).map(|it| (&it.object, it)).collect();
         structure.rebuilt_marts = new.marts.iter().map(|it| it.id).collect();
-        let (mut changed, mut in_the_way) = (structure.retyped.clone(), Vec::new());
+        let (mut changed, mut in_the_way) = (disturbed(old, &self.difference.tables), Vec::new());
         for before in &old.marts {
             let is_sound = old.read_by(before).iter().all(|it| !changed.contains(&it.object));
             let same = successors
@@ -46,7 +47,9 @@ impl<'a> Migration<'_, 'a> {
             };
             for table in before.stored_tables().filter(|it| !is_kept(it)) {
                 let drop = self.alter.drop_table(self.old.dialect, &table.object);
-                if structure.is_wanted(&table.object) {
+                if structure.is_wanted(&table.object)
+                    || successors.contains_key(&before.table.object)
+                {
                     in_the_way.push(drop)
                 } else {
                     structure.drops.push(drop)

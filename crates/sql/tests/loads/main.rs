@@ -5,6 +5,7 @@ mod audit;
 mod batches;
 mod erasure;
 mod keys;
+mod mart_cases;
 mod marts;
 mod migration;
 mod operation;

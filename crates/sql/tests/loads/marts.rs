@@ -221,8 +221,10 @@ impl<'v> Truth<'v> {
     }
 
     fn dimensions(&self) -> usize {
-        let (values, period) =
-            ("name, city, score, tier, address_city", "hk_customer, dv_valid_from, dv_valid_to");
+        let (values, period) = (
+            "name, contact_city, score, tier, address_city",
+            "hk_customer, dv_valid_from, dv_valid_to",
+        );
         let order = "order by hk_customer, dv_valid_from";
         let rows =
             self.query(&format!("select {period}, {values} from vault.dim_customer {order}"));
@@ -294,16 +296,16 @@ impl<'v> Truth<'v> {
         let holding = purchases.iter().filter(|it| self.purchase.is_active(&it[0], DateTime::MAX));
         let wanted = holding.map(|it| {
             let ordered_at = self.order.values(&it[1], DateTime::MAX, 1);
-            // The effectivity satellite also has the rows that a correction replaced.
-            let first =
-                "select hk_purchase, dv_order_changed_at from vault.sat_purchase order by 2";
-            let first =
-                || self.query(first).into_iter().find(|row| row[0].as_ref() == Some(&it[0]));
-            let at = time(&ordered_at[0]).or_else(|| time(&first()?[1])).unwrap();
-            [vec![Some(it[0].clone())], ordered_at, self.customer(&it[2], at)].concat()
+            let at = time(&ordered_at[0]).or(self.purchase.first_start(&it[0])).unwrap();
+            [
+                vec![Some(it[0].clone()), Some(at.strftime("%F %T").to_string())],
+                ordered_at,
+                self.customer(&it[2], at),
+            ]
+            .concat()
         });
         let found = self.query(
-            "select f.hk_purchase, ordered_at, name, city, score, tier, address_city \
+            "select f.hk_purchase, dv_time, ordered_at, name, contact_city, score, tier, address_city \
              from vault.fact_purchase f join vault.dim_customer d on d.dk_customer = f.dk_buyer",
         );
         assert_same(found, wanted.collect(), "the stored fact");
@@ -344,7 +346,7 @@ fn marts_give_the_answers_of_as_of_searches_after_every_load_and_undo() {
             let mut compared = 0;
             for number in 1..=8 {
                 last = Some(load_randomly(vault, &mut random, last));
-                if number == 6 {
+                if number == 5 {
                     vault.run(vault.script("undo.sql"));
                 }
                 if number % 2 == 0 {
@@ -364,7 +366,8 @@ fn erasing_a_key_reaches_the_stored_marts() {
         let order = "('O1', 'C1', '2024-03-01', '2024-03-01', 'U')";
         vault.load_at("2024-03-02 00:00:00", &[("s.crm", rows), ("s.orders", order)]);
         let names = |mart| {
-            vault.rows(&format!("select name, city from vault.{mart} where customer = 'C1'"))
+            vault
+                .rows(&format!("select name, contact_city from vault.{mart} where customer = 'C1'"))
         };
         assert_eq!(names("dim_customer"), ["Ann Oslo", "Anne Oslo"]);
         vault.run("insert into vault.dv_erased_hub_customer (customer) values ('C1');");

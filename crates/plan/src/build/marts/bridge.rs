@@ -43,13 +43,13 @@ impl Marts<'_, '_> {
 
         let plan = &self.builder.plan;
         let mut columns = Columns::new(&self.builder.model.settings.naming, &bridge.name);
-        columns.copy(&plan.table(base).columns[0], "", Shown::Base(Role::Key));
+        columns.copy(&plan.table(base).columns[0], None, Shown::Base(Role::Key));
         for (index, hop) in path.iter().enumerate() {
             let table = &plan.links[hop.link].table;
             for column in
                 [Role::Key, Role::End(hop.to)].into_iter().filter_map(|it| table.column(it))
             {
-                columns.copy_as(column, column.name.clone(), Shown::OnPath(index, column.role));
+                columns.copy(column, None, Shown::OnPath(index, column.role));
             }
         }
         columns.period();

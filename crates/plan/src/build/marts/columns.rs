@@ -1,6 +1,7 @@
-//! A mart's columns. The first to want a name gets it, so adding a satellite renames nothing.
+//! A mart's columns. Where several want one name, each that has an owner is led by it, so that a
+//! query on the bare name fails, and never quietly reads another's values.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use vaultwright_model::{DataType, Kind, Model, Name, Naming, Slot};
 
 use crate::{Column, ColumnType, Object, Role, Shown, Table};
@@ -10,13 +11,13 @@ pub struct Columns<'a> {
     mart: &'a str,
     columns: Vec<Column>,
     shown: Vec<Shown>,
-    /// In lower case.
-    taken: FxHashSet<String>,
+    /// In step with the columns.
+    owners: Vec<Option<Name>>,
 }
 
 impl<'a> Columns<'a> {
     pub fn new(naming: &'a Naming, mart: &'a str) -> Self {
-        Self { naming, mart, columns: Vec::new(), shown: Vec::new(), taken: FxHashSet::default() }
+        Self { naming, mart, columns: Vec::new(), shown: Vec::new(), owners: Vec::new() }
     }
 
     pub fn len(&self) -> usize {
@@ -24,9 +25,8 @@ impl<'a> Columns<'a> {
     }
 
     fn push(&mut self, column: Column, shown: Shown) {
-        let name = Model::unused_among(&column.name, |it| self.taken.contains(&it.to_lowercase()));
-        self.taken.insert(name.to_lowercase());
-        self.columns.push(Column { name, ..column });
+        self.columns.push(column);
+        self.owners.push(None);
         self.shown.push(shown);
     }
 
@@ -42,13 +42,11 @@ impl<'a> Columns<'a> {
         self.own(Slot::CurrentFlag, ColumnType::Data(DataType::Boolean));
     }
 
-    /// Its own name unless that is taken, and then `OWNER_NAME`.
-    pub fn copy(&mut self, column: &Column, owner: &str, shown: Shown) {
-        let name = match self.taken.contains(&column.name.to_lowercase()) {
-            true => self.naming.cased(format!("{owner}_{}", column.name).into()),
-            false => column.name.clone(),
-        };
-        self.copy_as(column, name, shown);
+    /// Under its own name, or else `OWNER_NAME`.
+    pub fn copy(&mut self, column: &Column, owner: Option<&Name>, shown: Shown) {
+        self.copy_as(column, column.name.clone(), shown);
+        let last = self.len() - 1;
+        self.owners[last] = owner.cloned();
     }
 
     pub fn copy_as(&mut self, column: &Column, name: Name, shown: Shown) {
@@ -61,7 +59,26 @@ impl<'a> Columns<'a> {
         self.push(Column { name, role, ..column.clone() }, shown);
     }
 
-    pub fn finish(self, kind: Kind, description: &Name) -> (Table, Vec<Shown>) {
+    fn settle_names(&mut self) {
+        let mut wanted: FxHashMap<String, usize> = FxHashMap::default();
+        self.columns.iter().for_each(|it| *wanted.entry(it.name.to_lowercase()).or_default() += 1);
+        let mut taken = FxHashSet::default();
+        // What is worked out here chooses first.
+        for is_own in [true, false] {
+            let all = self.columns.iter_mut().zip(&self.owners).zip(&self.shown);
+            for ((column, owner), _) in all.filter(|(_, shown)| (**shown == Shown::Own) == is_own) {
+                let owner = owner.as_ref().filter(|_| wanted[&column.name.to_lowercase()] > 1);
+                let name = owner.map_or(column.name.clone(), |it| {
+                    self.naming.cased(format!("{it}_{}", column.name).into())
+                });
+                column.name = Model::unused_among(&name, |it| taken.contains(&it.to_lowercase()));
+                taken.insert(column.name.to_lowercase());
+            }
+        }
+    }
+
+    pub fn finish(mut self, kind: Kind, description: &Name) -> (Table, Vec<Shown>) {
+        self.settle_names();
         let (slot, schema) = match kind {
             Kind::Pit => (Slot::Pit, self.naming.schema_name(true)),
             Kind::Bridge => (Slot::Bridge, self.naming.schema_name(true)),

@@ -31,8 +31,13 @@ impl Builder<'_> {
         let planned = self.plan.satellites.iter().enumerate();
         let by_id: FxHashMap<_, _> = planned.clone().map(|(index, it)| (it.id, index)).collect();
         let mut effectivities: FxHashMap<Parent, Vec<usize>> = FxHashMap::default();
-        for (index, it) in planned.filter(|(_, it)| it.kind == SatelliteKind::Effectivity) {
-            effectivities.entry(it.parent).or_default().push(index);
+        // A link's status satellites serve where it has no effectivity satellite.
+        for kind in [SatelliteKind::Status, SatelliteKind::Effectivity] {
+            let mut of_kind: FxHashMap<Parent, Vec<usize>> = FxHashMap::default();
+            for (index, it) in planned.clone().filter(|(_, it)| it.kind == kind) {
+                of_kind.entry(it.parent).or_default().push(index);
+            }
+            effectivities.extend(of_kind);
         }
         let named = model.satellites.iter().rev().map(|it| (&*it.name, by_id.get(&it.id).copied()));
         let (satellites, dimensions) = (named.collect(), Positions::default());

@@ -37,7 +37,7 @@ impl Marts<'_, '_> {
 
         let (plan, naming) = (&self.builder.plan, &self.builder.model.settings.naming);
         let mut columns = Columns::new(naming, &pit.name);
-        columns.copy(&plan.table(base).columns[0], "", Shown::Base(Role::Key));
+        columns.copy(&plan.table(base).columns[0], None, Shown::Base(Role::Key));
         columns.own(Slot::SnapshotDate, ColumnType::Data(DataType::Date));
         for (index, satellite) in picks.iter().map(|it| plan.picked(*it)).enumerate() {
             let is_pointer =

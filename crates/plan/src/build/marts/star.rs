@@ -14,21 +14,38 @@ fn is_business_key(column: &&Column) -> bool {
     matches!(column.role, Role::KeyPart(_) | Role::System(Slot::Tenant))
 }
 
-/// Adds the attributes, and gives each one's name in the model with its column's position.
+/// A column that a fact's `at` can name: its owner's name and its own in the model, and its position.
+type Named = (Name, Name, usize);
+
+/// Adds the attributes, which are told from their namesakes by `owner`.
 fn add_taken(
     columns: &mut Columns<'_>,
     plan: &Plan,
     index: usize,
     taken: &Taken,
-) -> Vec<(Name, usize)> {
+    owner: &Name,
+) -> Vec<Named> {
     let satellite = plan.picked(taken.0);
     let first = satellite.table.columns.len() - satellite.attributes.len();
     let add = |attribute: &usize| {
         let column = &satellite.table.columns[first + attribute];
-        columns.copy(column, &satellite.name, Shown::Picked(index, column.role));
-        (satellite.attributes[*attribute].name.clone(), columns.len() - 1)
+        columns.copy(column, Some(owner), Shown::Picked(index, column.role));
+        (owner.clone(), satellite.attributes[*attribute].name.clone(), columns.len() - 1)
     };
     taken.1.iter().map(add).collect()
+}
+
+/// The column that `at` names as `OWNER.NAME` or, if no other has it, by the bare name. Also each
+/// name that it could have.
+fn time_among(named: &[Named], at: Option<&Name>) -> (Option<usize>, Vec<Name>) {
+    let in_full = |(owner, name, _): &Named| Name::from(format!("{owner}.{name}"));
+    let shortest = |it: &Named| match named.iter().filter(|other| other.1 == it.1).count() {
+        1 => it.1.clone(),
+        _ => in_full(it),
+    };
+    let found =
+        named.iter().find(|it| at.is_some_and(|at| *at == shortest(it) || *at == in_full(it)));
+    (found.map(|it| it.2), named.iter().map(shortest).collect())
 }
 
 impl Marts<'_, '_> {
@@ -72,12 +89,14 @@ impl Marts<'_, '_> {
             columns.own(Slot::DimensionKey, ColumnType::Digest);
         }
         for column in hub.columns[..1].iter().chain(hub.columns.iter().filter(is_business_key)) {
-            columns.copy(column, &dimension.name, Shown::Base(column.role));
+            columns.copy(column, None, Shown::Base(column.role));
         }
         for (index, taken) in taken.iter().enumerate() {
-            add_taken(&mut columns, plan, index, taken);
             let satellite = plan.picked(taken.0);
-            if let Some(flag) = satellite.table.column(Slot::IsActive) {
+            add_taken(&mut columns, plan, index, taken, &satellite.name);
+            if let Some(flag) =
+                satellite.table.column(Slot::IsActive).filter(|_| satellite.records_deletes)
+            {
                 let name = naming.cased(format!("{}_is_active", satellite.name).into());
                 columns.copy_as(flag, name, Shown::Picked(index, flag.role));
             }
@@ -159,7 +178,7 @@ impl Marts<'_, '_> {
         let (plan, naming) = (&self.builder.plan, &self.builder.model.settings.naming);
         let (planned, written) = (&plan.links[link], self.builder.links[link]);
         let mut columns = Columns::new(naming, &fact.name);
-        let mut named: Vec<(Name, usize)> = Vec::new();
+        let mut named: Vec<Named> = Vec::new();
         for column in planned.table.columns.iter() {
             let shown = Shown::Base(column.role);
             let name = match column.role {
@@ -168,8 +187,8 @@ impl Marts<'_, '_> {
                 Role::Key | Role::End(_) => None,
                 _ => continue,
             };
-            named.extend(name.map(|name| (name.clone(), columns.len())));
-            columns.copy(column, &planned.name, shown);
+            named.extend(name.map(|name| (planned.name.clone(), name.clone(), columns.len())));
+            columns.copy(column, name.map(|_| &planned.name), shown);
             let Role::End(end) = column.role else { continue };
             let role = &planned.ends[end].role;
             match dimensions.iter().find(|it| it.0 == end).map(|it| &plan.marts[it.1]) {
@@ -182,22 +201,32 @@ impl Marts<'_, '_> {
                     for part in
                         plan.table(planned.ends[end].target).columns.iter().filter(is_business_key)
                     {
-                        columns.copy(part, role, Shown::AtEnd(end, part.role));
+                        columns.copy(part, Some(role), Shown::AtEnd(end, part.role));
                     }
                 }
             }
         }
-        for (index, taken) in taken.iter().enumerate() {
-            named.extend(add_taken(&mut columns, plan, index, taken));
+        for (index, (own, written)) in taken.iter().zip(&fact.satellites).enumerate() {
+            let owner = written.role.as_ref().unwrap_or(&written.name);
+            named.extend(add_taken(&mut columns, plan, index, own, owner));
         }
         columns.own(Slot::FactTime, ColumnType::Data(DataType::Timestamp));
         let (table, shown) = columns.finish(Kind::Fact, &fact.description);
 
-        named.retain(|(_, at)| matches!(table.columns[*at].column_type, ColumnType::Data(it) if it.is_point_in_time()));
-        let at = named.iter().find(|(name, _)| Some(name) == fact.at.as_ref()).map(|it| it.1);
-        let times: Vec<Name> = named.into_iter().map(|it| it.0).collect();
+        let type_at = |at: usize| table.columns[at].column_type;
+        named.retain(|it| matches!(type_at(it.2), ColumnType::Data(it) if it.is_point_in_time()));
+        let (at, times) = time_among(&named, fact.at.as_ref());
         if fact.at.is_some() && at.is_none() {
             return self.report(place.field("at"), Fault::BadTime(times));
+        }
+        let zones: Vec<_> =
+            planned.feeds.iter().map(|feed| &plan.stages[feed.stage].time_zone).collect();
+        let is_local = |at: usize| {
+            matches!(shown[at], Shown::Base(_))
+                && type_at(at) == ColumnType::Data(DataType::Timestamp)
+        };
+        if at.is_some_and(is_local) && zones.iter().any(|zone| *zone != zones[0]) {
+            return self.report(place.field("at"), Fault::MixedZones);
         }
         Ok(Mart {
             id: fact.id,

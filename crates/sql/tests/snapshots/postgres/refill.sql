@@ -409,6 +409,85 @@ WITH stored AS (
   FROM vault.sat_customer_profile t
   WHERE t.hk_customer <> decode(repeat('00', 32), 'hex')
 ),
+marked AS (
+  SELECT
+    v.dv_key,
+    v.dv_loaded,
+    v.company,
+    v.city,
+    v.tier,
+    v.customer_profile_is_active,
+    v.dv_at,
+    CASE WHEN v.customer_profile_is_active = TRUE THEN 1 ELSE 0 END AS dv_lives
+  FROM stored v
+),
+lived AS (
+  SELECT
+    dv_key,
+    dv_loaded,
+    company,
+    city,
+    tier,
+    customer_profile_is_active,
+    dv_at,
+    dv_lives,
+    MAX(dv_lives) OVER (PARTITION BY dv_key ORDER BY dv_at ASC ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS dv_has_lived
+  FROM marked
+),
+born AS (
+  SELECT
+    v.dv_key,
+    v.dv_loaded,
+    v.company,
+    v.city,
+    v.tier,
+    v.customer_profile_is_active,
+    v.dv_at
+  FROM lived v
+  WHERE v.dv_has_lived = 1
+),
+stated AS (
+  SELECT
+    v.dv_key,
+    v.dv_loaded,
+    v.company,
+    v.city,
+    v.tier,
+    v.customer_profile_is_active,
+    v.dv_at,
+    sha256(convert_to(
+      COALESCE(NULLIF(rtrim(COALESCE(CASE WHEN v.company COLLATE "C" = '' THEN '~' ELSE replace(replace(replace(v.company COLLATE "C", '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN v.city COLLATE "C" = '' THEN '~' ELSE replace(replace(replace(v.city COLLATE "C", '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN v.tier COLLATE "C" = '' THEN '~' ELSE replace(replace(replace(v.tier COLLATE "C", '~', '~0'), '|', '~1'), '^', '~2') END, '^^')
+      || '||' || COALESCE(CASE WHEN v.customer_profile_is_active THEN '1' WHEN NOT v.customer_profile_is_active THEN '0' END, '^^'), '|^'), ''), '^^'), 'UTF8')) AS dv_state
+  FROM born v
+),
+compared AS (
+  SELECT
+    dv_key,
+    dv_loaded,
+    company,
+    city,
+    tier,
+    customer_profile_is_active,
+    dv_at,
+    dv_state,
+    LAG(dv_state) OVER (PARTITION BY dv_key ORDER BY dv_at ASC) AS dv_before
+  FROM stated
+),
+changes AS (
+  SELECT
+    v.dv_key,
+    v.dv_loaded,
+    v.company,
+    v.city,
+    v.tier,
+    v.customer_profile_is_active,
+    v.dv_at,
+    v.dv_state
+  FROM compared v
+  WHERE (v.dv_before IS NULL OR v.dv_before <> v.dv_state)
+),
 numbered AS (
   SELECT
     dv_key,
@@ -418,8 +497,9 @@ numbered AS (
     tier,
     customer_profile_is_active,
     dv_at,
+    dv_state,
     ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_at ASC) AS dv_number
-  FROM stored
+  FROM changes
 ),
 events AS (
   SELECT
@@ -500,10 +580,25 @@ newest_4 AS (
   FROM stored_3
   ORDER BY dv_key ASC, dv_order_1 DESC, dv_loaded DESC
 ),
-dated AS (
-  SELECT t.hk_purchase AS dv_key, CAST(t.dv_order_changed_at AS timestamp) AS dv_at
+stored_5 AS (
+  SELECT
+    t.hk_purchase AS dv_key,
+    t.dv_order_changed_at AS dv_order_1,
+    t.load_dts AS dv_loaded,
+    t.dv_is_active AS dv_active,
+    CAST(t.dv_order_changed_at AS timestamp) AS dv_at
   FROM vault.sat_purchase_period t
   WHERE t.hk_purchase <> decode(repeat('00', 32), 'hex')
+),
+standing AS (
+  SELECT DISTINCT ON (dv_key, dv_at) dv_key, dv_order_1, dv_loaded, dv_active, dv_at
+  FROM stored_5
+  ORDER BY dv_key ASC, dv_at ASC, dv_order_1 DESC, dv_loaded DESC
+),
+dated AS (
+  SELECT v.dv_key, v.dv_at
+  FROM standing v
+  WHERE v.dv_active = TRUE
 ),
 first_known AS (
   SELECT v.dv_key, MIN(v.dv_at) AS dv_at
@@ -536,7 +631,7 @@ SELECT
 FROM facts f
 LEFT JOIN vault.hub_order d1 ON d1.hk_order = f.hk_order
 LEFT JOIN vault.dim_customer d2 ON d2.hk_customer = f.hk_customer
-  AND d2.dv_valid_from <= f.dv_time
+  AND (d2.dv_valid_from <= f.dv_time OR d2.dv_valid_from = CAST('0001-01-01 00:00:00' AS timestamp))
   AND (d2.dv_valid_to IS NULL OR f.dv_time < d2.dv_valid_to);
 
 COMMIT;

@@ -4,6 +4,15 @@
 EXECUTE IMMEDIATE $$
 BEGIN
 
+-- Stop if the vault was built from another version of the model.
+DECLARE
+  refused EXCEPTION (-20001, 'This script is for a vault at version 8ea1053fa986121b of the model, and vault.dv_lock shows another. Use that version\'s scripts, or migrate the vault (vaultwright diff).');
+BEGIN
+  IF (NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '8ea1053fa986121b')) THEN
+    RAISE refused;
+  END IF;
+END;
+
 -- ==== Work tables, made empty now, since a CREATE would end the transaction ====
 
 CREATE OR REPLACE TEMPORARY TABLE vault.dv_work_run AS
