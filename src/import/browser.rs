@@ -20,6 +20,8 @@ enum Row {
     Source {
         id: Id,
         name: Name,
+        mapped: usize,
+        columns: usize,
     },
     Table {
         id: Id,
@@ -112,23 +114,36 @@ pub fn SourceBrowser() -> impl IntoView {
 
 fn cells(row: Row) -> AnyView {
     match row {
-        Row::Source { name, .. } => view! { <Icon of=LuDatabase /> <strong class="clip grow">{name.to_string()}</strong> }.into_any(),
+        Row::Source { name, mapped, columns, .. } => view! {
+            <Icon of=LuDatabase />
+            <span class="clip grow source-name" title=name.to_string()>{name.to_string()}</span>
+            {coverage(mapped, columns)}
+        }
+        .into_any(),
         Row::Table { name, mapped, columns, is_open, .. } => view! {
             <Icon of=if is_open { LuChevronDown } else { LuChevronRight } />
             <span class="clip grow" title=name.to_string()>{name.to_string()}</span>
-            <span class="muted source-figure" aria-hidden="true">{format!("{mapped}/{columns}")}</span>
-            <span class="coverage" role="img" aria-label=format!("{mapped} of {columns} columns mapped")>
-                <span style:width=format!("{}%", 100 * mapped / columns.max(1))></span>
-            </span>
+            {coverage(mapped, columns)}
         }
         .into_any(),
         Row::Column { name, data_type, is_key, is_mapped, .. } => view! {
             <span class="mapped-mark" class:mapped=is_mapped role="img" aria-label=if is_mapped { "mapped" } else { "not mapped" }></span>
             <span class="clip" title=name.to_string()>{name.to_string()}</span>
-            <span class="grow row muted">{is_key.then(|| view! { <Icon of=LuKeyRound /> <span class="visually-hidden">"key"</span> })}</span>
-            <span class="muted source-figure">{data_type}</span>
+            {is_key.then(|| view! { <Icon of=LuKeyRound /> <span class="visually-hidden">"key"</span> })}
+            <span class="muted clip grow source-type" title=data_type.clone()>{data_type.clone()}</span>
         }
         .into_any(),
+    }
+}
+
+/// The figures stand only where something is missing, which leaves long names their room.
+fn coverage(mapped: usize, columns: usize) -> impl IntoView {
+    let label = format!("{mapped} of {columns} columns mapped");
+    view! {
+        {(mapped < columns).then(|| view! { <span class="muted source-figure" aria-hidden="true">{format!("{mapped}/{columns}")}</span> })}
+        <span class="coverage" role="img" title=label.clone() aria-label=label.clone()>
+            <span style:width=format!("{}%", 100 * mapped / columns.max(1))></span>
+        </span>
     }
 }
 
@@ -185,7 +200,17 @@ impl Browser {
                 .flat_map(|table| table_rows(source.full_name(table), table))
                 .collect();
             if wanted.is_empty() || !tables.is_empty() {
-                rows.push(Row::Source { id: source.id, name: source.name.clone() });
+                let add = |sum: (usize, usize), row: &Row| match row {
+                    Row::Table { mapped, columns, .. } => (sum.0 + mapped, sum.1 + columns),
+                    _ => sum,
+                };
+                let (mapped, columns) = tables.iter().fold((0, 0), add);
+                rows.push(Row::Source {
+                    id: source.id,
+                    name: source.name.clone(),
+                    mapped,
+                    columns,
+                });
                 rows.extend(tables);
             }
         }
@@ -255,7 +280,7 @@ impl Browser {
             Some(view! {
                 <button class="list-row" on:click=move |_| self.editor.reveal(found.entity)>
                     <span class="clip">{format!("{} {}", entity.kind(), entity.name())}</span>
-                    <span class="clip muted grow">{found.purpose}</span>
+                    <span class="clip muted">{found.purpose}</span>
                 </button>
             })
         });

@@ -6,7 +6,9 @@ mod browser;
 mod choose;
 mod report;
 mod review;
+mod tables;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
@@ -19,6 +21,7 @@ pub use browser::SourceBrowser;
 
 use crate::editor::{Command, Delivery, Editor, FileKind, SideTab, UserFile};
 use crate::jobs::Latest;
+use crate::later::later;
 use crate::ui::Dialog;
 
 const IMPORT: &str = "Import table definitions…";
@@ -43,6 +46,10 @@ struct Importer {
     encoding: StoredValue<Option<String>>,
     /// Those of the files that hold rows.
     rows: StoredValue<Vec<SampleRows>>,
+    /// The report, to which a review can go back.
+    report: StoredValue<Option<Step>>,
+    /// The tables to suggest a vault for.
+    chosen: RwSignal<BTreeSet<Name>>,
 }
 
 impl Importer {
@@ -66,9 +73,24 @@ impl Importer {
     }
 
     fn show(self, import: Import) {
-        let merged = merge(&self.editor.model_untracked(), &import);
+        let model = self.editor.model_untracked();
+        let mut merged = merge(&model, &import);
+        if model.name == "Untitled"
+            && model.sources.is_empty()
+            && let Some(name) = self.name_of_only_file()
+        {
+            merged.model.name = name;
+        }
+        self.chosen.set(merged.tables.iter().cloned().collect());
         self.rows.set_value(merged.rows.clone());
-        self.step.set(Some(Step::Report(Arc::new(import), Arc::new(merged))));
+        self.report.set_value(Some(Step::Report(Arc::new(import), Arc::new(merged))));
+        self.step.set(self.report.get_value());
+    }
+
+    fn name_of_only_file(self) -> Option<Name> {
+        let [file] = &self.files.get_value()[..] else { return None };
+        let (stem, _) = file.name.split_once('.')?;
+        (!stem.is_empty() && stem != "pasted").then(|| stem.into())
     }
 
     fn close(self) {
@@ -76,6 +98,7 @@ impl Importer {
         self.refusal.set(None);
         self.files.set_value(Vec::new());
         self.rows.set_value(Vec::new());
+        self.report.set_value(None);
         self.step.set(None);
     }
 
@@ -117,8 +140,30 @@ impl Importer {
     }
 }
 
+#[derive(Clone)]
+enum Wish {
+    Choose,
+    Read(Vec<UserFile>),
+    Suggest,
+}
+
+/// The last thing that was asked of the dialog, until it has acted on it.
+type Wishes = RwSignal<Option<Wish>, LocalStorage>;
+
 #[component]
 pub fn ImportDialog() -> impl IntoView {
+    let (editor, wish) = (Editor::current(), RwSignal::new_local(None));
+    editor.on_files(FileKind::Definitions, move |files| wish.set(Some(Wish::Read(files))));
+    editor.register(Command::new("File", IMPORT, move || wish.set(Some(Wish::Choose))));
+    editor.register(
+        Command::new("File", SUGGEST, move || wish.set(Some(Wish::Suggest)))
+            .when(move || editor.model().tables().next().is_some()),
+    );
+    let was_wanted = Memo::new(move |before| wish.with(Option::is_some) || before == Some(&true));
+    move || was_wanted.get().then(|| later!(|wish: Wishes| dialog(wish)))
+}
+
+fn dialog(wish: Wishes) -> impl IntoView {
     let editor = Editor::current();
     let importer = Importer {
         editor,
@@ -128,9 +173,9 @@ pub fn ImportDialog() -> impl IntoView {
         files: StoredValue::new_local(Vec::new()),
         encoding: StoredValue::new(None),
         rows: StoredValue::default(),
+        report: StoredValue::new(None),
+        chosen: RwSignal::default(),
     };
-    editor.on_files(FileKind::Definitions, move |files| importer.read(files, None));
-    editor.register(Command::new("File", IMPORT, move || importer.step.set(Some(Step::Choose))));
     let suggest = move || {
         let model = editor.model_untracked();
         let all = || model.tables().map(|(source, table)| (table.id, source.full_name(table)));
@@ -141,10 +186,15 @@ pub fn ImportDialog() -> impl IntoView {
             if selected.is_empty() { all().map(|(_, name)| name).collect() } else { selected };
         importer.step.set(Some(Step::Review(model.clone(), tables)));
     };
-    editor.register(
-        Command::new("File", SUGGEST, suggest)
-            .when(move || editor.model().tables().next().is_some()),
-    );
+    Effect::new(move || {
+        wish.track();
+        untrack(|| match wish.update_untracked(Option::take) {
+            Some(Wish::Choose) => importer.step.set(Some(Step::Choose)),
+            Some(Wish::Read(files)) => importer.read(files, None),
+            Some(Wish::Suggest) => suggest(),
+            None => {}
+        });
+    });
     Effect::new(move || match importer.reading.outcome.get() {
         Some(Ok(import)) => importer.show(import),
         Some(Err(failure)) => importer.refusal.set(Some(failure.to_string())),

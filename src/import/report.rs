@@ -1,12 +1,11 @@
 //! What was read, what was not, and how it changes the model's sources.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
 use vaultwright_import::{Change, ChangeKind, Import, Merged, Note, NoteKind};
-use vaultwright_model::Name;
 
+use super::tables::TableChoice;
 use super::{Importer, PAGE, Step, show_more};
 use crate::editor::FileKind;
 
@@ -17,7 +16,7 @@ pub fn Report(importer: Importer, import: Arc<Import>, merged: Arc<Merged>) -> i
     let is_vault = import.vault.entities().next().is_some();
     let is_update = merged.tables.iter().any(|name| before.table(name).is_some());
     let is_one_sample = !is_vault && import.sampled.len() == 1 && merged.tables.len() == 1;
-    let chosen = RwSignal::new(merged.tables.iter().cloned().collect::<BTreeSet<Name>>());
+    let chosen = importer.chosen;
     let summary = StoredValue::new(format!("Imported {}.", import.counts().join(", ")));
     let all_read = import.notes.iter().all(|note| note.kind != NoteKind::NotRead);
     let counts = import.counts().into_iter().map(|count| {
@@ -31,21 +30,8 @@ pub fn Report(importer: Importer, import: Arc<Import>, merged: Arc<Merged>) -> i
         true => is_update.then(|| view! { <p class="banner">"The model's sources already agree with these files."</p> }.into_any()),
         false => Some(folded("Changes to the sources".into(), true, merged.changes.clone(), change)),
     };
-    let table = move |name: &Name| {
-        let (label, name) = (name.to_string(), StoredValue::new(name.clone()));
-        let toggle = move |_| {
-            chosen.update(|chosen| {
-                _ = chosen.remove(&name.get_value()) || chosen.insert(name.get_value())
-            })
-        };
-        view! {
-            <li><label class="row"><input type="checkbox" prop:checked=move || chosen.read().contains(&name.get_value()) on:change=toggle /> {label}</label></li>
-        }
-        .into_any()
-    };
-    let tables = (!is_vault).then(|| {
-        folded("Tables to suggest a vault for".into(), false, merged.tables.clone(), table)
-    });
+    let tables = (!is_vault && merged.tables.len() > 1)
+        .then(|| view! { <TableChoice importer tables=merged.tables.clone() /> });
     let rows_kept = (!merged.rows.is_empty()).then(|| {
         view! { <p class="muted">"The sample rows stay in this browser, under Rows and hashes, and out of the model file."</p> }
     });

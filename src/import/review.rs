@@ -1,9 +1,10 @@
 //! The proposal, table by table: each item with its reason, to accept, change or decline.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use vaultwright_import::{Advice, Choices, Item, ItemKey, Proposal, suggest};
+use vaultwright_import::{Advice, Choices, Item, ItemKey, Proposal, Role, suggest};
 use vaultwright_model::{Model, Name};
 
 use super::{Importer, PAGE, show_more};
@@ -18,20 +19,36 @@ pub fn Review(importer: Importer, model: Arc<Model>, tables: Vec<Name>) -> impl 
     let needs_a_look = |advice: &Advice| {
         advice.left_out.is_some() || advice.items.iter().any(|item| item.is_doubtful)
     };
+    // Hubs first and what is left out last. A table keeps its place when its role is changed.
+    let mut order: Vec<(Role, Name)> =
+        proposal.read_untracked().tables.iter().map(|it| (it.role, it.table.clone())).collect();
+    order.sort_by_key(|(role, _)| *role);
+    let places: BTreeMap<Name, usize> =
+        order.into_iter().map(|(_, table)| table).zip(0..).collect();
     let listed = Memo::new(move |_| {
         let wanted = filter.read().trim().to_lowercase();
+        let is_wanted = |name: &Name| name.to_lowercase().contains(&wanted);
         let is_listed = |advice: &&Advice| {
-            advice.table.to_lowercase().contains(&wanted)
+            (is_wanted(&advice.table)
+                || advice.items.iter().any(|item| is_wanted(item.entity.name())))
                 && (!only_doubts.get() || needs_a_look(advice))
         };
-        proposal
+        let mut tables: Vec<Name> = proposal
             .read()
             .tables
             .iter()
             .filter(is_listed)
             .map(|advice| advice.table.clone())
-            .collect::<Vec<_>>()
+            .collect();
+        tables.sort_by_cached_key(|table| places.get(table).copied().unwrap_or(usize::MAX));
+        tables
     });
+    let report = importer.report.get_value();
+    let leave = if report.is_some() { "Back" } else { "Cancel" };
+    let go_back = move |_| match report.clone() {
+        None => importer.close(),
+        report => importer.step.set(report),
+    };
     let counts = move || proposal.read().counts().join(", ");
     let accept = move |_| {
         let (model, summary) = (proposal.read().model.clone(), format!("Added {}.", counts()));
@@ -43,12 +60,17 @@ pub fn Review(importer: Importer, model: Arc<Model>, tables: Vec<Name>) -> impl 
     };
     view! {
         <div class="row">
-            <input class="grow" type="search" aria-label="Filter the tables" placeholder="Filter the tables" bind:value=filter />
+            <input class="grow" type="search" aria-label="Filter the tables" placeholder="Filter by table or entity" bind:value=filter />
             <label class="row">
                 <input type="checkbox" bind:checked=only_doubts />
                 {move || format!("Only what needs a look ({})", proposal.read().tables.iter().filter(|advice| needs_a_look(advice)).count())}
             </label>
         </div>
+        <label class="row">
+            <input type="checkbox" on:change=move |event| choices.write().are_full = event_target_checked(&event) />
+            "Each load brings these tables whole"
+            <span class="muted">"(a missing row then counts as deleted)"</span>
+        </label>
         <div class="import-scroll proposal">
             <For each=move || { listed.get().into_iter().take(shown.get()) } key=Name::clone let:table>
                 <TableAdvice table proposal choices />
@@ -58,7 +80,7 @@ pub fn Review(importer: Importer, model: Arc<Model>, tables: Vec<Name>) -> impl 
         </div>
         <div class="actions">
             <span class="grow muted" role="status">{counts}</span>
-            <button on:click=move |_| importer.close()>"Cancel"</button>
+            <button on:click=go_back>{leave}</button>
             <button class="primary" autofocus disabled=move || proposal.read().accepted().next().is_none() on:click=accept>"Add to the model"</button>
         </div>
     }
@@ -163,12 +185,13 @@ fn Suggestion(
         true => Some("It needs something that is declined.".into()),
         false => item.get().map(|item| item.reason),
     };
+    let contents = move || item.read().as_ref().map(Item::contents);
     view! {
         <div class="suggestion" class:declined=move || !is_accepted()>
             <input type="checkbox" aria-label=format!("Accept {label}") prop:checked=is_accepted disabled=needs_what_is_declined on:change=toggle />
             <span class=format!("suggested-kind {}", kind.section())>{kind.to_string().replace(" table", "")}</span>
             <input aria-label=format!("Name of {label}") spellcheck="false" prop:value=move || item.get().map(|item| item.entity.name().to_string()) on:change=rename />
-            <p>{move || holds(|item| item.is_doubtful).then(|| view! { <span class="badge warning">"Confirm"</span> " " })} {reason}</p>
+            <p>{move || holds(|item| item.is_doubtful).then(|| view! { <span class="badge warning">"Confirm"</span> " " })} {reason} <span class="contents mono clip" title=contents>{contents}</span></p>
         </div>
     }
 }

@@ -57,11 +57,13 @@ impl Destination {
     }
 
     /// Makes the table if it is new.
-    fn settle(self, editor: Editor) -> Id {
+    fn settle(self, editor: Editor, glimpse: Glimpse) -> Id {
         self.owner.get().unwrap_or_else(|| {
             let table = Table {
                 name: self.name.get().trim().into(),
                 columns: self.columns.get(),
+                primary_key: glimpse.primary_key,
+                repeats: glimpse.repeats,
                 ..Table::default()
             };
             let id = table.id;
@@ -92,7 +94,8 @@ fn Arrival(file: UserFile) -> impl IntoView {
     let file = StoredValue::new_local(file);
     let close = move || intake.waiting.update(|waiting| _ = waiting.drain(..waiting.len().min(1)));
     Effect::new(move || {
-        peek.start(Peek { options: options.get() }, vec![file.get_value().content])
+        let UserFile { name: file_name, content } = file.get_value();
+        peek.start(Peek { file_name, options: options.get() }, vec![content])
     });
     let name_field = NodeRef::<leptos::html::Input>::new();
     let add_button = NodeRef::<leptos::html::Button>::new();
@@ -121,7 +124,8 @@ fn Arrival(file: UserFile) -> impl IntoView {
     let add = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
         let (UserFile { name, content }, options) = (file.get_value(), options.get());
-        let owner = to.settle(editor);
+        let Some(glimpse) = peek.answer() else { return };
+        let owner = to.settle(editor, glimpse);
         if to.owner.get().is_none() {
             editor.side.set(SideTab::Sources);
             editor.reveal(owner);

@@ -54,6 +54,21 @@ test("suggestions can be renamed, rekeyed and declined", async ({ page }) => {
   expect(model).not.toContain("links:");
 });
 
+test("tables are chosen by a filter, and a review can go back to that", async ({ page }) => {
+  await dropDump(page);
+  await dialog(page).getByText("Tables to suggest a vault for").click();
+  await dialog(page).getByLabel("Filter the tables").fill("cust");
+  await press(page, "Only these");
+  await press(page, "Suggest a vault");
+  await expect(dialog(page).getByRole("region")).toHaveText([/shop\.customers.*segment, spot/]);
+  await press(page, "Back");
+  await expect(dialog(page)).toContainText("1 of 2");
+  await press(page, "Suggest a vault");
+  await dialog(page).getByLabel("Each load brings these tables whole").check();
+  await press(page, "Add to the model");
+  expect(await modelText(page)).toMatch(/^name: shop$[^]*feed: full/m);
+});
+
 test("importing again shows what changed and what that touches", async ({ page }) => {
   await importVault(page);
   await dropDump(page, DUMP.replace("numeric(8,2)", "numeric(12,2)"));
@@ -126,6 +141,14 @@ test("files of rows that are dropped together can be imported at once, and keep 
   await press(page, "Add to the model");
   await expectRows(page, "files.boats", "Tern");
   await expectRows(page, "files.trips", "Oban");
+});
+
+test("one flat sheet gives a hub for each thing that it repeats", async ({ page }) => {
+  await startEmpty(page);
+  await dropFile(page, "export.csv", "order_no,customer_no,customer_name,sku,qty\n1,C1,Acme,P1,2\n1,C1,Acme,P2,1\n2,C2,Bolt,P1,5\n");
+  await press(page, "Add rows");
+  await page.getByRole("region", { name: "Canvas" }).getByRole("button", { name: "Suggest a vault" }).click();
+  await expect(dialog(page).getByRole("status")).toContainText("3 hubs, 2 links");
 });
 
 test("rows that are dropped with a dump go to its tables", async ({ page }) => {

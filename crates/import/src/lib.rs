@@ -19,6 +19,7 @@ mod words;
 pub use files::{File, check_size, read};
 pub use formats::dbt::is_one as is_dbt_sources;
 pub use formats::queries::EXPORT_QUERIES;
+pub use formats::samples::keys_of_rows;
 pub use merge::{Change, ChangeKind, Merged, merge};
 pub use report::{Import, Note, NoteKind, ReadError, SampleRows, Vault};
 pub use suggest::{Advice, Choices, Item, ItemKey, Proposal, Role, laid_out, suggest};

@@ -10,7 +10,7 @@ use js_sys::{Array, Uint8Array};
 use serde::{Deserialize, Serialize};
 use vaultwright_hash::lab::{Comparison, Line, Profile, Sample, Summary, Trace, hasher_for};
 use vaultwright_hash::{Explanation, Hasher};
-use vaultwright_model::{Column, Model, Name, file};
+use vaultwright_model::{Column, Model, Name, Repeat, file};
 use vaultwright_rows::{Layout, Options, Reader, Sheet, check_size, is_workbook};
 use web_sys::Blob;
 
@@ -91,6 +91,7 @@ fn staged_names(hasher: &Hasher) -> Vec<Name> {
 /// Reads a blob of rows that belong to no table yet.
 #[derive(Serialize, Deserialize)]
 pub struct Peek {
+    pub file_name: String,
     pub options: Options,
 }
 
@@ -100,6 +101,8 @@ pub struct Glimpse {
     pub rows: usize,
     /// With guessed types, and their first values.
     pub columns: Vec<(Column, Vec<Option<String>>)>,
+    pub primary_key: Vec<Name>,
+    pub repeats: Vec<Repeat>,
 }
 
 impl Job for Peek {
@@ -113,7 +116,9 @@ impl Job for Peek {
             (column, sheet.column(cell).take(PEEKED_ROWS).map(|value| value.map(cut)).collect())
         };
         let columns = sheet.guess_columns().into_iter().map(with_values).collect();
-        Ok(Glimpse { rows: sheet.len(), layout: sheet.layout, columns })
+        let (rows, layout) = (sheet.len(), sheet.layout.clone());
+        let (primary_key, repeats) = vaultwright_import::keys_of_rows(&self.file_name, sheet);
+        Ok(Glimpse { layout, rows, columns, primary_key, repeats })
     }
 }
 

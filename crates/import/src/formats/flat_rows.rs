@@ -112,11 +112,12 @@ fn owner_of(values: &Values, things: &[(&Values, &str)]) -> Option<usize> {
     let is_named_after_one =
         !is_key && things.iter().any(|(_, thing)| describes(&values.word, thing));
     let fit = |(at, (key, thing)): (usize, &(&Values, &str))| {
-        if key.name == values.name || is_key && key.distinct <= values.distinct {
+        let is_its_party = is_party && ends(thing, DOCUMENTS);
+        if key.name == values.name || is_key && !is_its_party && key.distinct <= values.distinct {
             return None;
         }
         let repeats = key.decides(values)?;
-        let is_named = describes(&values.word, thing) || is_party && ends(thing, DOCUMENTS);
+        let is_named = describes(&values.word, thing) || is_its_party;
         let is_shown = values.agreement.powi(repeats) < CHANCE
             && !has(&values.word, TERMS)
             && (!is_named_after_one || ends(thing, DOCUMENTS));

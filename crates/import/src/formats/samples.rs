@@ -8,7 +8,7 @@ use super::flat_rows;
 use crate::catalog::{Catalog, Draft, DraftColumn, DraftKey, KeyKind, Origin, TableName};
 use crate::lexicon::{DOCUMENTS, thing_of};
 use crate::report::{NoteKind, Place};
-use crate::words::{concept, ends, snake, without_last};
+use crate::words::{concept, ends, snake, stem, without_last};
 
 /// How many rows are searched for keys.
 const EVIDENCE_ROWS: usize = 100_000;
@@ -56,6 +56,16 @@ impl Sample {
             && (0..self.sheet.len().min(EVIDENCE_ROWS))
                 .all(|_| next_key().is_some_and(|key| seen.insert(key)))
     }
+}
+
+/// The primary key and the repeated things that one table's rows show, where they show enough.
+pub fn keys_of_rows(name: &str, sheet: Sheet) -> (Vec<Name>, Vec<Repeat>) {
+    let sample = Sample { file: name.into(), name: stem(name).into(), sheet };
+    let (mut key, repeats) = Found::new(&sample, concept(&sample.name)).key_and_repeats(&[]);
+    if repeats.is_empty() && sample.sheet.len() < CONVINCING_ROWS {
+        key.clear();
+    }
+    (key, repeats)
 }
 
 pub fn read(catalog: &mut Catalog, samples: &[Sample]) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vaultwright_model::{Entity, Id, KeySource, Kind, Model, Name};
+use vaultwright_model::{Entity, HubFeed, Id, KeySource, Kind, Model, Name};
 
 use super::hubs::Keyed;
 use super::roles::Roles;
@@ -175,9 +175,11 @@ impl<'a> Builder<'a> {
         if let Some((_, Item { entity: Entity::Hub(hub), .. })) =
             self.items.iter_mut().find(|(_, item)| is_it(item))
         {
-            Arc::make_mut(hub)
-                .from
-                .push(vaultwright_model::HubFeed { table: self.nodes[at].full_name.clone(), key });
+            let feed = HubFeed { table: self.nodes[at].full_name.clone(), key };
+            // The pieces of a flat table all deliver the same key.
+            if !hub.from.contains(&feed) {
+                Arc::make_mut(hub).from.push(feed);
+            }
         }
     }
 
@@ -233,7 +235,8 @@ impl<'a> Builder<'a> {
 
     fn advise(&self, at: usize, items: Vec<Item>) -> Advice {
         let node = &self.nodes[at];
-        let pointers = self.roles.pointers(at);
+        // A thing that rows repeat has a key of its own, so it is no link or satellite.
+        let pointers = if node.is_repeated() { Vec::new() } else { self.roles.pointers(at) };
         let hubs = pointers.iter().filter(|pointer| pointer.relation.target != at).count();
         let has_key = !node.key.is_empty();
         let allowed = [

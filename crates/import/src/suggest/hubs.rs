@@ -36,6 +36,10 @@ impl Keyed {
 
     /// The key as another table gives it: in its own columns, or else by a look-up.
     pub fn through(&self, relation: &Relation, target: &Node) -> Vec<KeySource> {
+        // The pieces of a flat table share their rows.
+        if target.is_repeated() {
+            return self.parts.clone();
+        }
         let part = |part: &KeySource| {
             let KeySource::Column(take) = part else { return part.clone() };
             match relation.carry(std::slice::from_ref(take)) {

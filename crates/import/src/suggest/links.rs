@@ -168,7 +168,11 @@ impl Builder<'_> {
     pub fn add_effectivity(&mut self, at: usize, wanted: &str, link: Name, is_driven: bool) {
         let table = &self.nodes[at].table;
         let is_endless = !is_driven && table.feed == Feed::Delta && table.deleted_when.is_none();
-        let label = self.label(Kind::Satellite, &format!("{wanted}_effectivity"), at);
+        let mut name = format!("{wanted}_effectivity");
+        if name.len() > LONGEST_NAME {
+            name = format!("{wanted}_eff");
+        }
+        let label = self.label(Kind::Satellite, &name, at);
         let from = Some(self.nodes[at].full_name.clone());
         let satellite = Satellite {
             link: Some(link),

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use vaultwright_import::{EXPORT_QUERIES, File, read};
-use vaultwright_model::{KeySource, Model, Table, Target};
+use vaultwright_model::{Column, DataType, KeySource, Model, Table, Target};
 use vaultwright_plan::Plan;
 use vaultwright_rows::{Options, Sheet};
 use vaultwright_testbed::{Database, ENGINES};
@@ -135,12 +135,23 @@ fn northwind_loads_once_and_reads_back() {
         for (source, table) in model.tables() {
             let (vault, stage) = (
                 read_back(&model, &source.full_name(table), table),
-                format!("select * from {}", staged(table)),
+                format!("select {} from {}", typed_columns(table), staged(table)),
             );
             let differences = database.query(&format!("select * from (({vault} except all {stage}) union all ({stage} except all {vault})) d"));
             assert_eq!(differences.first(), None, "{}: {vault}", table.name);
         }
     }
+}
+
+/// A staged number may be text, and a staged date a timestamp.
+fn typed_columns(table: &Table) -> String {
+    let typed = |Column { name, data_type, .. }: &Column| match data_type {
+        DataType::Integer | DataType::Decimal { .. } | DataType::Date => {
+            format!("cast(\"{name}\" as {data_type})")
+        }
+        _ => format!("\"{name}\""),
+    };
+    table.columns.iter().map(typed).collect::<Vec<_>>().join(", ")
 }
 
 fn insert(staged: &str, table: &Table, csv: &[u8]) -> String {

@@ -134,8 +134,6 @@ fn any_sheet_gets_a_vault_with_no_error_and_no_column_lost() {
         let rows = names.join(",") + "\n" + &(0..24).map(row).collect::<String>();
         println!("seed {seed}: {names:?} {periods:?}");
         let file = ["orders.csv", "sales.csv", "customer.csv"][random.usize(..3)];
-        for advice in proposal_for(&try_import(&[(file, &rows)]).unwrap()).tables {
-            assert!(advice.left_out.is_none() || advice.items.is_empty(), "{:?}", advice.left_out);
-        }
+        crate::fuzz::check_proposals(&try_import(&[(file, &rows)]).unwrap(), &mut random);
     }
 }

@@ -1,11 +1,11 @@
 //! Seeded damage to scripts, and seeded schemas.
 
-use vaultwright_import::suggest;
+use vaultwright_import::{Import, suggest};
 use vaultwright_model::file;
 
 use crate::ddl::{MYSQL, POSTGRES, SQL_SERVER};
 use crate::suggestions::SHOP;
-use crate::{all_tables, import, model_of, proposal_for, try_import};
+use crate::{all_tables, errors, import, model_of, proposal_for, try_import};
 
 #[test]
 fn no_damaged_script_panics_and_what_is_read_can_be_saved() {
@@ -120,8 +120,23 @@ fn any_schema_gets_a_vault_with_no_error_and_no_column_lost() {
             keys.push(key);
         }
         println!("seed {seed}\n{sql}");
-        for advice in proposal_for(&import(&sql)).tables {
-            assert!(advice.left_out.is_none() || advice.items.is_empty(), "{:?}", advice.left_out);
+        check_proposals(&import(&sql), &mut random);
+    }
+}
+
+/// The first proposal loses no column, and neither it nor one after some choices has an error.
+pub fn check_proposals(import: &Import, random: &mut fastrand::Rng) {
+    let model = model_of(import);
+    let mut choices = all_tables(&model);
+    for advice in proposal_for(import).tables {
+        assert!(advice.left_out.is_none() || advice.items.is_empty(), "{:?}", advice.left_out);
+        match random.u8(..6) {
+            0 => choices.roles.extend(random.choice(advice.roles).map(|role| (advice.table, role))),
+            1 => choices.keys.extend(random.choice(advice.keys).map(|key| (advice.table, key))),
+            _ => {}
         }
     }
+    choices.are_full = random.bool();
+    let changed = suggest(&model, &choices).model;
+    assert_eq!(errors(&changed), [""; 0], "{choices:?}\n{}", file::write(&changed));
 }
