@@ -1,7 +1,7 @@
 //! The warehouses' scripts on the nearest engines at hand. These are too heavy for every commit.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
@@ -9,6 +9,7 @@ use clap::ValueEnum;
 use vaultwright_tools::postgres::Server;
 use vaultwright_tools::{cache, python_program};
 
+use crate::verify::NATIVE;
 use crate::{install, line, run};
 
 const FOLDER: &str = "tests/platforms";
@@ -53,16 +54,24 @@ pub fn lint() -> Result<()> {
     Ok(())
 }
 
+/// Builds the command line, and gives its path.
+pub fn command_line(is_optimised: bool) -> Result<PathBuf> {
+    let (folder, build) = match is_optimised {
+        true => ("release", "--locked --release --package vaultwright-cli".into()),
+        false => ("debug", format!("{NATIVE} --exclude xtask --bin vaultwright")),
+    };
+    run(&mut line(&format!("cargo build {build}"))?)?;
+    let target = std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
+    Ok(std::path::absolute(Path::new(&target).join(folder).join("vaultwright"))?)
+}
+
 /// Runs a Python module of the dbt and SAS checks, with the command line and a throwaway server.
-pub fn with_dbt(arguments: impl FnOnce(&mut Command)) -> Result<()> {
+pub fn with_dbt(program: &Path, arguments: impl FnOnce(&mut Command)) -> Result<()> {
     environment("dbt")?;
     install::databases()?;
-    run(&mut line("cargo build --locked --release --package vaultwright-cli")?)?;
     let (server, mut python) = (Server::start()?, Command::new(python_program("dbt", "python")));
     server.connect(&mut python);
-    python
-        .env("PSQL", server.psql_path())
-        .env("VAULTWRIGHT", std::path::absolute("target/release/vaultwright")?);
+    python.env("PSQL", server.psql_path()).env("VAULTWRIGHT", program);
     arguments(python.env("PYTHONPATH", FOLDER).args(["-B", "-m"]));
     run(&mut python)
 }
@@ -71,14 +80,15 @@ fn exports(code: &str, suite: Option<&Path>) -> Result<()> {
     let cases: Vec<_> =
         suite.iter().flat_map(|it| [it.join("core"), it.join("patterns")]).collect();
     let listed = std::env::join_paths(&cases)?;
-    with_dbt(|python| {
+    let program = command_line(false)?;
+    with_dbt(&program, |python| {
         let tests = format!("{FOLDER}/{code}_checks");
         python
             .args(["unittest", "discover", "-t", FOLDER, "-s", &tests])
             .env("VAULTWRIGHT_CASES", listed);
     })?;
     match suite.filter(|_| code == "dbt") {
-        Some(suite) => with_dbt(|python| {
+        Some(suite) => with_dbt(&program, |python| {
             python.args(["dbt_checks.acceptance", "dbt"]).arg(suite).args(cases);
         }),
         None => Ok(()),
@@ -94,17 +104,17 @@ pub fn test(only: Option<Platform>, filter: &str, suite: Option<&Path>) -> Resul
             continue;
         }
         environment("platforms")?;
-        let tests = "cargo test --locked --package vaultwright-sql --test loads --test recipes --";
+        let tests = format!("cargo test {NATIVE} --exclude xtask --test loads --test recipes --");
         let others = Platform::value_variants().iter().map(|it| it.code()).filter(|it| *it != code);
         let others: String = others.map(|it| format!(" --skip platforms::{it}_")).collect();
-        let chosen = format!("{tests} --include-ignored{others} {filter}");
+        let chosen = format!("{tests} --include-ignored --skip scale::{others} {filter}");
         run(line(&chosen)?.env("VAULTWRIGHT_EMULATE", &code))?;
         if let Some(suite) = suite {
-            run(&mut line("cargo build --locked --release --package vaultwright-cli")?)?;
             let mut cases = Command::new(python_program("platforms", "python"));
             cases.args(["-B", &format!("{FOLDER}/acceptance.py"), &code]).arg(suite);
-            run(cases
-                .args(["core", "patterns", "../vectors/portable.json"].map(|it| suite.join(it))))?;
+            let folders = ["core", "patterns", "changes", "../vectors/portable.json"];
+            cases.args(folders.map(|it| suite.join(it)));
+            run(cases.env("VAULTWRIGHT", command_line(false)?))?;
         }
     }
     Ok(())

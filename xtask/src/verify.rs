@@ -11,7 +11,7 @@ use crate::install::{self, BROWSER_TESTS, WASM, WEB};
 use crate::{line, page, run, target};
 
 /// The page and its worker are only ever built for the browser.
-const NATIVE: &str = "--locked --workspace --exclude vaultwright-page --exclude vaultwright-worker";
+pub const NATIVE: &str = "--locked --workspace --exclude vaultwright-page --exclude vaultwright-worker";
 const BROWSER: &str = "--locked --package vaultwright-page --package vaultwright-worker";
 
 pub fn lint() -> Result<()> {
@@ -47,5 +47,6 @@ pub fn browser_tests(words: &str, site: &Path) -> Result<Command> {
     let mut command = line(words)?;
     command.current_dir(BROWSER_TESTS);
     command.env("CHROMIUM", install::chromium()?).env("VAULTWRIGHT_SITE", site);
+    command.envs(install::installed_firefox().map(|program| ("FIREFOX", program)));
     Ok(command)
 }

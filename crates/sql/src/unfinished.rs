@@ -16,6 +16,11 @@ impl<'a> Writer<'a> {
         format!("{} = {UNFINISHED}", self.at(alias, &self.plan.log, "target"))
     }
 
+    /// If so, a load starts with [`Writer::require_finished`].
+    pub fn can_be_unfinished(&self) -> bool {
+        self.dialect.tables_per_transaction().is_some() || self.dialect.has_steps()
+    }
+
     /// Fails while a load is unfinished.
     pub fn require_finished(&self) -> Block<'a> {
         let place = if self.dialect.has_steps() { "steps/" } else { "" };
@@ -38,7 +43,7 @@ impl<'a> Writer<'a> {
             self.take_turns(&mut steps);
         }
         let may_be_cut = self.dialect.tables_per_transaction().is_some();
-        if may_be_cut || self.dialect.has_steps() {
+        if self.can_be_unfinished() {
             steps[0].block.0.splice(..0, self.require_finished().0);
         }
         if may_be_cut || self.shares_work {

@@ -68,10 +68,12 @@ class Projects(unittest.TestCase):
 
     def test_three_days_give_the_vault_of_the_plain_scripts(self) -> None:
         plain, scripts = Database(), self.scratch / "scripts"
-        generate(MODEL, scripts, "--target", "postgres")
+        model = self.scratch / MODEL.name
+        model.write_text(MODEL.read_text() + (SHOP / "marts.yaml").read_text())
+        generate(model, scripts, "--target", "postgres")
         plain.psql("-f", f"{scripts}/sources.sql", "-f", f"{scripts}/create.sql")
         projects = {
-            flavour: self.project(flavour, schema=flavour) for flavour in ("dbt", "dbt_whole")
+            flavour: self.project(flavour, model, flavour) for flavour in ("dbt", "dbt_whole")
         }
         for day in (1, 2, 3):
             date = f"2030-01-0{day} 02:00:00"

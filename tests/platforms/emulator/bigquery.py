@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import sqlglot
 import wasmtime
+from google.protobuf.empty_pb2 import Empty
 from zetasql import types
 from zetasql.core import wasm_client
 from zetasql.core.exceptions import ServerError
@@ -100,6 +101,23 @@ def read_cell(cell: Any, kind: str) -> object:
     return value
 
 
+def add_table(request: Any, name: str, rows: pa.Table) -> None:
+    array = request.options.query_parameters.add(name=name).type
+    row = array.array_type.element_type
+    array.type_kind, row.type_kind = "TYPE_ARRAY", "TYPE_STRUCT"
+    kinds = [kind_of(field.type) for field in rows.schema]
+    for column, kind in zip(rows.column_names, kinds, strict=True):
+        row.struct_type.field.add(field_name=column).field_type.type_kind = f"TYPE_{kind}"
+    content = request.params.add(name=name).value.array_value
+    content.SetInParent()
+    for values in rows.to_pylist():
+        cells = content.element.add().struct_value.field
+        for kind, value in zip(kinds, values.values(), strict=True):
+            cell = cells.add()
+            if value is not None:
+                write_cell(cell, kind, value)
+
+
 @cache
 def review(query: str) -> None:
     subqueries.refuse(subqueries.of_bigquery(sqlglot.parse_one(query, read="bigquery")))
@@ -131,35 +149,29 @@ class BigQuery(Engine):
         self.language.product_mode = types.ProductMode.PRODUCT_EXTERNAL
         self.language.reserved_keywords = ["QUALIFY"]
         self.parsed = cache(self.parse_text)
+        self.analysed: set[str] = set()
+        options = types.AnalyzerOptions(language_options=self.language, default_timezone=TIME_ZONE)
+        self.options = options.to_proto()
+        request = types.RegisterCatalogRequest(simple_catalog=self.catalog()).to_proto()
+        self.functions = self.call("RegisterCatalog", request, types.RegisterResponse).registered_id
 
     def parse_text(self, sql: str) -> None:
         request = types.ParseRequest(options=self.language, allow_script=True, sql_statement=sql)
-        self.call("Parse", request.to_proto(), types.ParseResponse)
+        self.call("Parse", request.to_proto())
 
     def parse(self, script: Text) -> None:
         self.parsed(script.sql)
 
-    def call(self, method: str, request: Any, response: Any) -> Any:
+    def call(self, method: str, request: Any, response: Any = None) -> Any:
         """With the messages as they are: wrapping them takes longer than the work."""
-        answer = type(response().to_proto())
+        answer = type(response().to_proto()) if response else Empty
         return self.service.wasm_client.call_grpc_func(
             f"ZetaSqlLocalService_{method}", request, answer
         )
 
-    def request(self, kind: Any, tables: Tables) -> Any:
+    def catalog(self) -> Any:
         functions = types.ZetaSQLBuiltinFunctionOptions(language_options=self.language)
-        request = kind(
-            options=types.AnalyzerOptions(
-                language_options=self.language, default_timezone=TIME_ZONE
-            ),
-            simple_catalog=types.SimpleCatalog(name="trial", builtin_function_options=functions),
-        ).to_proto()
-        for name, rows in tables.items():
-            table = request.simple_catalog.table.add(name=name)
-            for field in rows.schema:
-                column = table.column.add(name=field.name)
-                column.type.type_kind = f"TYPE_{kind_of(field.type)}"
-        return request
+        return types.SimpleCatalog(name="trial", builtin_function_options=functions)
 
     def uncollated(self, sql: str) -> str:
         """This build has no collations, so `COLLATE(x, '')` has none to remove."""
@@ -167,24 +179,29 @@ class BigQuery(Engine):
 
     def analyse(self, bind: Callable[[], tuple[str, Tables]]) -> None:
         sql, tables = bind()
-        request = self.request(types.AnalyzeRequest, tables)
+        key = repr((sql, [rows.schema for rows in tables.values()]))
+        if key in self.analysed:
+            return
+        request = types.AnalyzeRequest(simple_catalog=self.catalog()).to_proto()
+        request.options.CopyFrom(self.options)
         request.sql_statement = self.uncollated(sql)
-        self.call("Analyze", request, types.AnalyzeResponse)
+        for name, rows in tables.items():
+            table = request.simple_catalog.table.add(name=name)
+            for field in rows.schema:
+                table.column.add(name=field.name).type.type_kind = f"TYPE_{kind_of(field.type)}"
+        self.call("Analyze", request)
+        self.analysed.add(key)
 
     def evaluate(self, query: str, tables: Tables) -> pa.Table:
+        """The tables are parameters, since a new catalog takes longer than most queries."""
         review(query)
-        request = self.request(types.EvaluateQueryRequest, tables)
-        request.sql = self.uncollated(query)
+        request = types.EvaluateQueryRequest(registered_catalog_id=self.functions).to_proto()
+        request.options.CopyFrom(self.options)
+        request.sql = self.text(self.uncollated(query)).replace(
+            r"\b(t__\w+)", lambda it: f"(SELECT * FROM UNNEST(@{it[0].sql}))"
+        )
         for name, rows in tables.items():
-            content = request.table_content[name].table_data
-            content.SetInParent()
-            kinds = [kind_of(field.type) for field in rows.schema]
-            for values in rows.to_pylist():
-                row = content.row.add()
-                for kind, value in zip(kinds, values.values(), strict=True):
-                    cell = row.cell.add()
-                    if value is not None:
-                        write_cell(cell, kind, value)
+            add_table(request, name, rows)
         try:
             answer = self.call("EvaluateQuery", request, types.EvaluateQueryResponse)
         except ServerError as error:

@@ -84,10 +84,20 @@ class Review:
         return self.columns(node)
 
     def kind(self, node: exp.Expr, scope: Scope) -> Kind:
+        """It is also noted on the node."""
+        kind = node.meta["kind"] = self.worked_out(node, scope)
+        return kind
+
+    def worked_out(self, node: exp.Expr, scope: Scope) -> Kind:
         match node:
             case exp.Column():
                 return of_column(scope.get(node.table.lower(), {}).get(node.name.lower(), OTHER))
-            case exp.National() | exp.Anonymous(name="NCHAR") | exp.Literal(is_string=True):
+            case (
+                exp.National()
+                | exp.Space()
+                | exp.Anonymous(name="NCHAR")
+                | exp.Literal(is_string=True)
+            ):
                 return CONSTANT
             case exp.Query():
                 return self.query(node, scope)[0][1]
@@ -114,6 +124,10 @@ class Review:
             return Kind()
         if isinstance(node, exp.Min | exp.Max | exp.Sum | exp.Add):
             assert Kind(collation=BIT) not in kinds, f"a bit has no {node.sql('tsql')}"
+        if isinstance(node, exp.Add) and not node.find(exp.Null):
+            assert bool(kinds[0].label) == bool(kinds[1].label), (
+                f"text + number: {node.sql('tsql')}"
+            )
         kind = merged(kinds, node)
         return Kind() if isinstance(node, NOT_TEXT) or node.name == "DATALENGTH" else kind
 

@@ -86,4 +86,6 @@ def definition(column: Text, engine: Engine) -> tuple[str, str]:
     assert groups, column.sql
     name, kind, size = groups
     spelled = engine.types.get(kind.sql.upper(), kind.sql)
-    return name.unquoted(), spelled + size.sql * (spelled.upper() in ("DECIMAL", "NUMERIC"))
+    if spelled.upper() in ("DECIMAL", "NUMERIC"):
+        spelled += size.sql or ("(38,9)" if kind.sql == "NUMERIC" else "(38,18)")
+    return name.unquoted(), spelled

@@ -31,35 +31,42 @@ class Warehouse(Definitions):
         self.engine.analyse(lambda: self.bind(whole))
         self.add(name, columns, self.query(steps.sql + query.sql))
 
-    @statement(rf"(DELETE (?:t )?FROM ({NAME}) AS t\nWHERE (.*))")
-    def delete(self, whole: Text, name: Text, condition: Text) -> None:
+    @statement(rf"(DELETE (?:t )?FROM ({NAME}) AS (\w+)\nWHERE (.*))")
+    def delete(self, whole: Text, name: Text, alias: Text, condition: Text) -> None:
         self.engine.analyse(lambda: self.bind(whole))
-        rows = f"SELECT t.dv_row_id FROM {name.sql} t WHERE {condition.sql}"
+        rows = f"SELECT dv_row_id FROM {name.sql} {alias.sql} WHERE {condition.sql}"
         delete = "delete from {} where rowid in (from given)"
         self.store.write(name.path(), delete, self.query(rows, name.path()))
 
-    def change(self, name: Text, changes: Text, source: str, condition: Text) -> None:
+    def change(self, name: Text, alias: Text, changes: Text, source: str, condition: Text) -> None:
         pairs = [it.match(rf"({NAME}) = (.*)") or [] for it in changes.split(",")]
-        values = ", ".join(f"{value.sql} AS v{at}" for at, (_, value) in enumerate(pairs))
-        select = f"SELECT t.dv_row_id, {values} FROM {name.sql} t{source} WHERE {condition.sql}"
+        values = ", ".join(f"{value.sql} AS dv_value_{at}" for at, (_, value) in enumerate(pairs))
+        tables = f"{name.sql} {alias.sql}" + (source and f" CROSS JOIN {source}")
+        select = f"SELECT dv_row_id, {values} FROM {tables} WHERE {condition.sql}"
         rows = self.query(select, name.path())
         assert len(rows[0].unique()) == len(rows), f"two rows change one of {name.sql}"
-        sets = ", ".join(f"{quote(it.unquoted())} = v{at}" for at, (it, _) in enumerate(pairs))
-        update = f"update {{}} t set {sets} from given where t.rowid = dv_row_id"
+        sets = ", ".join(
+            f"{quote(it.unquoted())} = dv_value_{at}" for at, (it, _) in enumerate(pairs)
+        )
+        update = f"update {{}} dv_table set {sets} from given where dv_table.rowid = dv_row_id"
         self.store.write(name.path(), update, rows)
 
-    @statement(rf"MERGE INTO ({NAME}) AS t\nUSING ({NAME}) AS n\s+ON (.*)\nWHEN .*? SET\s(.*)")
-    def merge(self, name: Text, source: Text, condition: Text, changes: Text) -> None:
-        self.change(name, changes, f" CROSS JOIN {source.sql} n", condition)
+    @statement(rf"MERGE INTO ({NAME}) AS (\w+)\nUSING (.*?)\n  ON (.*)\nWHEN .*? SET\s(.*)")
+    def merge(self, name: Text, alias: Text, source: Text, on: Text, changes: Text) -> None:
+        self.change(name, alias, changes, source.sql, on)
 
-    @statement(rf"UPDATE t\nSET\s(.*)\nFROM ({NAME}) AS t\nWHERE (.*)")
-    def update_from(self, changes: Text, name: Text, condition: Text) -> None:
-        self.change(name, changes, "", condition)
+    @statement(rf"UPDATE t\nSET\s(.*)\nFROM ({NAME}) AS (t)\nWHERE (.*)")
+    def update_from(self, changes: Text, name: Text, alias: Text, condition: Text) -> None:
+        self.change(name, alias, changes, "", condition)
 
-    @statement(rf"(UPDATE ({NAME})(?: AS t)?\sSET\s(.*?)(?:\nFROM ({NAME}) n)?\sWHERE (.*))")
-    def update(self, whole: Text, name: Text, changes: Text, source: Text, on: Text) -> None:
+    @statement(
+        rf"(UPDATE ({NAME})(?: AS )?(\w*)\sSET\s(.*?)(?:\nFROM ({NAME} \w+))?\nWHERE (.*))",
+        rf"(UPDATE ({NAME})() SET (.*?)() WHERE (.*))",
+    )
+    def update(self, whole: Text, name: Text, alias: Text, changes: Text, *rest: Text) -> None:
+        source, condition = rest
         self.engine.analyse(lambda: self.bind(whole))
-        self.change(name, changes, source.sql and f" CROSS JOIN {source.sql} n", on)
+        self.change(name, alias, changes, source.sql, condition)
 
     @statement(r"((?:WITH|SELECT)\b.*)")
     def select(self, query: Text) -> None:

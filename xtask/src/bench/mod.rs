@@ -56,9 +56,12 @@ impl Benchmark {
         let mut command = match self {
             Self::Scale => return scale::measure(arguments),
             Self::Generate => {
-                return crate::platforms::with_dbt(|python| {
-                    python.arg("dbt_checks.bench").args(arguments);
-                });
+                return crate::platforms::with_dbt(
+                    &crate::platforms::command_line(true)?,
+                    |python| {
+                        python.arg("dbt_checks.bench").args(arguments);
+                    },
+                );
             }
             Self::Hashing => crate::verify::in_browser("npm start --prefix hashing-peers --")?,
             Self::Canvas => crate::verify::in_browser("npm start --prefix bench --")?,

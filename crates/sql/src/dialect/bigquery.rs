@@ -27,12 +27,12 @@ impl Expressions for BigQuery {
     fn reserved_words(&self) -> &'static str {
         " all and any array as asc assert_rows_modified at between by case cast collate constraint \
          contains create cross cube current default define desc distinct else end enum escape \
-         except exclude exists extract false fetch following for foreign from full graph_table \
-         group grouping groups hash having if ignore in inner intersect interval into is join \
-         lateral left like limit lookup match_recognize merge natural new no not null nulls of on \
-         or order outer over partition preceding primary proto qualify range recursive respect \
-         right rollup rows select set some struct tablesample then to treat true unbounded union \
-         unnest using when where window with within "
+         except exclude exists extract false fetch following for foreign from full function \
+         graph_table group grouping groups hash having if ignore in inner intersect interval into \
+         is join lateral left like limit lookup match_recognize merge natural new no not null \
+         nulls of on or order outer over partition preceding primary proto qualify range \
+         recursive respect right rollup rows select set some struct table tablesample then to \
+         treat true unbounded union unnest using when where window with within "
     }
 
     fn delimit(&self, name: &str) -> String {
@@ -190,7 +190,7 @@ impl Expressions for BigQuery {
 
     fn unaliased(&self, name: &str) -> String {
         // A column named like its table would be read as the whole row.
-        format!("{name} dv_rows")
+        format!("{name} dv_table")
     }
 
     fn columns_hide_aliases(&self) -> bool {

@@ -22,15 +22,16 @@ pub struct Databricks;
 impl Expressions for Databricks {
     fn reserved_words(&self) -> &'static str {
         " all alter and anti any array as at authorization between both by call case cast check \
-         collate collation column commit constraint create cross cube current current_date \
-         current_time current_timestamp current_user default delete describe distinct drop else \
-         end escape except execute exists external extract false fetch filter for foreign from \
-         full function global grant group grouping having in inner insert intersect interval into \
-         is join lateral leading left like local minus natural no not null of offset on only or \
-         order out outer overlaps partition position primary qualify range recursive references \
-         revoke right rollback rollup row rows select semi session_user set some sql start table \
-         tablesample then time to trailing true truncate union unique unknown update user using \
-         values when where window with within "
+         collate collation collations column commit constraint create cross cube current \
+         current_date current_path current_schema current_time current_timestamp current_user \
+         default delete describe distinct drop else end escape except execute exists external \
+         extract false fetch filter for foreign from full function global grant group grouping \
+         having identifier in inner insert intersect interval into is join lateral leading left \
+         like local localtime minus natural no not null of offset on only or order out outer \
+         overlaps partition position primary qualify range recursive references revoke right \
+         rollback rollup row rows select semi session_user set some sql start table tablesample \
+         then time to trailing true truncate union unique unknown update user using values when \
+         where window with within "
     }
 
     fn delimit(&self, name: &str) -> String {

@@ -221,7 +221,8 @@ impl Transactions for Snowflake {
         }
         // In a block the first error ends the script, whatever the client would do.
         let block = format!(
-            "BEGIN\n{empty}{}{}{}\nEXCEPTION\n  WHEN OTHER THEN\n    ROLLBACK;\n    RAISE;\nEND;",
+            "BEGIN\n{}{empty}{}{}{}\nEXCEPTION\n  WHEN OTHER THEN\n    ROLLBACK;\n    RAISE;\nEND;",
+            transaction.check,
             paragraph(["BEGIN TRANSACTION".into()].iter().chain(&transaction.lock)),
             transaction.body,
             paragraph(["COMMIT".into()].into_iter().chain(transaction.drops()))

@@ -23,6 +23,8 @@ pub enum KeyKind {
 
 /// Statements that are one transaction.
 pub struct Transaction {
+    /// Goes before work tables that are made ahead.
+    pub check: String,
     pub lock: Vec<String>,
     pub body: String,
     /// The name of each work table that ends with it, and its query if the dialect asks for that.

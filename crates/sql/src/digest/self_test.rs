@@ -1,7 +1,8 @@
 //! `selftest.sql`: the platform hashes awkward values, beside the digests that the page gets.
 
 use vaultwright_hash::{Method, Scheme};
-use vaultwright_model::{Algorithm, DataType, Name};
+use vaultwright_model::recipe::Case;
+use vaultwright_model::{Algorithm, DataType, Name, Target};
 
 use super::{KeyValue, KeyValues};
 use crate::dialect::Value;
@@ -31,7 +32,7 @@ impl Writer<'_> {
     /// Gives `result`, `test`, `expected` and `actual` for each case.
     pub fn self_test(&self) -> Query {
         let mut cases = Cases { writer: self, scheme: self.digests.scheme(), rows: Vec::new() };
-        if self.digests.target == vaultwright_model::Target::Sas {
+        if self.digests.target == Target::Sas {
             cases.within_sas();
         } else {
             cases.texts();
@@ -64,7 +65,13 @@ impl Cases<'_, '_> {
 
     fn texts(&mut self) {
         self.key("key: spaces and letter case", [self.text("  aB c ")]);
-        self.key("key: letters beyond a-z", [self.text("éßıЖ😀")]);
+        // PostgreSQL's own upper case of ß follows the database's locale.
+        let follows_locale = self.scheme.target == Target::Postgres
+            && matches!(self.scheme.rules.key_case, Case::Upper | Case::Lower);
+        self.key(
+            "key: letters beyond a-z",
+            [self.text(if follows_locale { "éЖ😀" } else { "éßıЖ😀" })],
+        );
         self.key("key: other white space", [self.text("\ta\n"), self.text("\u{a0}a\u{a0}")]);
         self.key("key: delimiters", [self.text("a||^^~"), self.null(DataType::TEXT)]);
         self.key("key: blank", [self.text(" "), self.null(DataType::TEXT)]);

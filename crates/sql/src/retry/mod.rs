@@ -54,7 +54,7 @@ impl<'a> Writer<'a> {
             retrying.is_retry = true;
             let mut steps = retrying.whole_load(|stage| own.contains(&stage));
             // Whoever runs these blocks checks that first.
-            steps[0].block.0.drain(..self.require_finished().0.len());
+            steps[0].block.0.drain(..usize::from(self.can_be_unfinished()));
             let steps = steps.into_iter().filter(|step| !step.block.0.is_empty());
             blocks.extend(steps.map(|step| (step.title, step.block)));
         }

@@ -50,6 +50,12 @@ impl<'a> Text<'_, 'a> {
         let (body, work) = (self.out.split_off(at), std::mem::take(&mut self.work_tables));
         let (table, turns) = self.lock_counter();
         let limit = dialect.tables_per_transaction();
+        // For what reads the vault's tables before the lock is taken, or after a failure.
+        let early_check = || {
+            let mut check = Text::bare(writer);
+            check.block(&if locks { writer.version_guard() } else { Block::default() });
+            check.out
+        };
         let stored = || writer.plan.vault_tables().count() + writer.plan.mart_objects().count();
         if limit.is_none_or(|most| work.len() + stored() <= most) {
             let mut lock = Vec::from_iter(locks.then(|| dialect.lock(&table, &turns)));
@@ -57,7 +63,9 @@ impl<'a> Text<'_, 'a> {
                 lock.push(dialect.guard(&exists(&table, &[format!("{turns} < 0")]), TAKEN));
             }
             let table_locks = self.locks.drain().map(|(_, count)| count).sum();
-            self.out += &dialect.transaction(&Transaction { lock, body, work, table_locks });
+            let is_ahead = dialect.declares_work_ahead() && !work.is_empty();
+            let check = if is_ahead { early_check() } else { String::new() };
+            self.out += &dialect.transaction(&Transaction { check, lock, body, work, table_locks });
             return;
         }
 
@@ -70,9 +78,6 @@ impl<'a> Text<'_, 'a> {
         failed.block(&clear_up());
         let others = work.iter().filter(|it| failed.work_tables.iter().all(|own| own.0 != it.0));
         let left: Vec<_> = others.chain(&failed.work_tables).cloned().collect();
-        // After a failure the script clears up, which it cannot do in another version's tables.
-        let mut before = Text::bare(writer);
-        before.block(&if locks { writer.version_guard() } else { Block::default() });
         let claim = paragraph([
             format!("UPDATE {table} SET {turns} = {TURN} WHERE {turns} >= 0"),
             dialect.guard(&not_exists(&table, std::slice::from_ref(&is_ours)), TAKEN),
@@ -80,7 +85,7 @@ impl<'a> Text<'_, 'a> {
         self.out += &dialect.lease(&Lease {
             claim: format!(
                 "{}\n-- No transaction covers this script, so it takes the vault for itself.{claim}",
-                before.out
+                early_check()
             ),
             body,
             on_failure: format!(

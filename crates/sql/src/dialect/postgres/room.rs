@@ -16,7 +16,7 @@ const WORK_MEMORY: &str = "DO $$ BEGIN
 END $$";
 
 pub fn transaction(transaction: &Transaction) -> String {
-    let Transaction { lock, body, work, table_locks } = transaction;
+    let Transaction { lock, body, work, table_locks, .. } = transaction;
     let locks = table_locks + LOCKS_PER_WORK_TABLE * work.len();
     let mut start = [Postgres.begin(), lock.clone()].concat();
     start.extend((locks > 0).then(|| WORK_MEMORY.into()));

@@ -250,7 +250,7 @@ versions AS (
     dv_active,
     ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_version,
     LEAD(dv_loaded) OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_next
-  FROM stored dv_rows
+  FROM stored dv_table
 )
 SELECT
   v.dv_key AS hk_customer,
@@ -330,7 +330,7 @@ WITH stored AS (
 ),
 standing AS (
   SELECT dv_key, dv_order_1, dv_loaded, status, total, dv_active, dv_state
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
 ),
 compared AS (
@@ -343,7 +343,7 @@ compared AS (
     dv_active,
     dv_state,
     LAG(dv_state) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_before
-  FROM standing dv_rows
+  FROM standing dv_table
 ),
 changes AS (
   SELECT v.dv_key, v.dv_order_1, v.dv_loaded, v.status, v.total, v.dv_active, v.dv_state
@@ -361,7 +361,7 @@ versions AS (
     dv_state,
     ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_version,
     LEAD(dv_order_1) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_next
-  FROM changes dv_rows
+  FROM changes dv_table
 )
 SELECT
   v.dv_key AS hk_order,
@@ -434,7 +434,7 @@ versions AS (
     dv_active,
     ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_version,
     LEAD(dv_loaded) OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_next
-  FROM stored dv_rows
+  FROM stored dv_table
 )
 SELECT
   v.dv_key AS hk_product,
@@ -507,7 +507,7 @@ WITH stored AS (
 ),
 standing AS (
   SELECT dv_key, dv_order_1, dv_loaded, dv_active, dv_state
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
 ),
 compared AS (
@@ -518,7 +518,7 @@ compared AS (
     dv_active,
     dv_state,
     LAG(dv_state) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_before
-  FROM standing dv_rows
+  FROM standing dv_table
 ),
 changes AS (
   SELECT v.dv_key, v.dv_order_1, v.dv_loaded, v.dv_active, v.dv_state
@@ -534,7 +534,7 @@ versions AS (
     dv_state,
     ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_version,
     LEAD(dv_order_1) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_next
-  FROM changes dv_rows
+  FROM changes dv_table
 )
 SELECT
   v.dv_key AS hk_purchase,
@@ -590,7 +590,7 @@ versions AS (
     unit_price,
     ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_version,
     LEAD(dv_loaded) OVER (PARTITION BY dv_key ORDER BY dv_loaded ASC) AS dv_next
-  FROM stored dv_rows
+  FROM stored dv_table
 )
 SELECT
   v.dv_key AS hk_order_line,

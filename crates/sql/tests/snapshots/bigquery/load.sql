@@ -101,7 +101,7 @@ SELECT
   tier,
   dv_key_customer,
   COUNT(*) OVER (PARTITION BY dv_key_customer) AS dv_count_1
-FROM keyed dv_rows;
+FROM keyed dv_table;
 
 -- ==== Stage shop.products ====
 
@@ -138,7 +138,7 @@ SELECT
   list_price,
   dv_key_product,
   COUNT(*) OVER (PARTITION BY dv_key_product) AS dv_count_1
-FROM keyed dv_rows;
+FROM keyed dv_table;
 
 -- ==== Stage shop.orders ====
 
@@ -197,7 +197,7 @@ SELECT
   dv_key_purchase,
   dv_deleted,
   COUNT(*) OVER (PARTITION BY dv_key_order, changed_at) AS dv_count_1
-FROM keyed dv_rows;
+FROM keyed dv_table;
 
 -- ==== Stage shop.order_lines ====
 
@@ -248,7 +248,7 @@ SELECT
   dv_key_product,
   dv_key_order_line,
   COUNT(*) OVER (PARTITION BY dv_key_order_line) AS dv_count_1
-FROM keyed dv_rows;
+FROM keyed dv_table;
 
 -- ==== Load hub_customer ====
 
@@ -275,12 +275,12 @@ WITH candidates AS (
 ),
 new_keys AS (
   SELECT dv_key, customer_no, dv_source, dv_feed, dv_is_own
-  FROM candidates dv_rows
+  FROM candidates dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_feed ASC) = 1
 ),
 spellings AS (
   SELECT dv_key, customer_no, dv_source, dv_feed, dv_is_own
-  FROM candidates dv_rows
+  FROM candidates dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY customer_no ASC) = 1
 )
 SELECT b.dv_key, s.customer_no, b.dv_source, b.dv_feed, b.dv_is_own
@@ -358,12 +358,12 @@ WITH candidates AS (
 ),
 new_keys AS (
   SELECT dv_key, order_no, dv_source, dv_feed, dv_is_own
-  FROM candidates dv_rows
+  FROM candidates dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_feed ASC) = 1
 ),
 spellings AS (
   SELECT dv_key, order_no, dv_source, dv_feed, dv_is_own
-  FROM candidates dv_rows
+  FROM candidates dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY order_no ASC) = 1
 )
 SELECT b.dv_key, s.order_no, b.dv_source, b.dv_feed, b.dv_is_own
@@ -441,12 +441,12 @@ WITH candidates AS (
 ),
 new_keys AS (
   SELECT dv_key, sku, dv_source, dv_feed, dv_is_own
-  FROM candidates dv_rows
+  FROM candidates dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_feed ASC) = 1
 ),
 spellings AS (
   SELECT dv_key, sku, dv_source, dv_feed, dv_is_own
-  FROM candidates dv_rows
+  FROM candidates dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY sku ASC) = 1
 )
 SELECT b.dv_key, s.sku, b.dv_source, b.dv_feed, b.dv_is_own
@@ -514,7 +514,7 @@ WITH candidates AS (
 ),
 new_keys AS (
   SELECT dv_key, dv_end_1, dv_end_2, dv_source
-  FROM candidates dv_rows
+  FROM candidates dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
 )
 SELECT
@@ -549,7 +549,7 @@ WITH candidates AS (
 ),
 new_keys AS (
   SELECT dv_key, dv_end_1, dv_end_2, dv_source
-  FROM candidates dv_rows
+  FROM candidates dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
 )
 SELECT
@@ -613,7 +613,7 @@ WITH faulty AS (
 ),
 once AS (
   SELECT customer_no, company, city, tier, dv_reason, dv_digest
-  FROM faulty dv_rows
+  FROM faulty dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
 )
 SELECT
@@ -660,7 +660,7 @@ WITH stored AS (
 ),
 newest AS (
   SELECT dv_loaded, dv_active, dv_key
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
 )
 SELECT s.dv_key
@@ -684,7 +684,7 @@ WITH loadable AS (
 ),
 once AS (
   SELECT dv_key, company, city, tier
-  FROM loadable dv_rows
+  FROM loadable dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
 ),
 stated AS (
@@ -706,7 +706,7 @@ stored AS (
 ),
 newest AS (
   SELECT dv_loaded, dv_state, dv_key
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
 ),
 changed AS (
@@ -802,7 +802,7 @@ WITH faulty AS (
 ),
 once AS (
   SELECT order_no, customer_no, status, total, changed_at, op, dv_reason, dv_digest
-  FROM faulty dv_rows
+  FROM faulty dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
 )
 SELECT
@@ -848,7 +848,7 @@ WITH loadable AS (
 ),
 once AS (
   SELECT dv_key, dv_order_1, status, total, dv_deleted
-  FROM loadable dv_rows
+  FROM loadable dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_key ASC, dv_order_1 ASC) = 1
 )
 SELECT
@@ -875,12 +875,12 @@ WITH seen AS (
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
-  FROM seen dv_rows
+  FROM seen dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
 ),
 last_known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
-  FROM known dv_rows
+  FROM known dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_order_1 DESC) = 1
 )
 SELECT
@@ -934,7 +934,7 @@ seen AS (
 ),
 known AS (
   SELECT dv_key, dv_order_1, dv_state, dv_loaded
-  FROM seen dv_rows
+  FROM seen dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
 )
 SELECT
@@ -943,7 +943,7 @@ SELECT
   dv_state,
   dv_loaded,
   LAG(dv_state) OVER (PARTITION BY dv_key ORDER BY dv_order_1 ASC) AS dv_before
-FROM known dv_rows;
+FROM known dv_table;
 
 -- Add the changes that the table lacks, also those that a late row made of earlier repeats.
 INSERT INTO `vault.sat_order_details` (hk_order, load_dts, record_source, hashdiff, dv_order_changed_at, dv_is_active, status, total)
@@ -959,7 +959,7 @@ WITH stored AS (
 ),
 standing AS (
   SELECT dv_key, dv_order_1, dv_loaded, dv_state
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
 ),
 changes AS (
@@ -993,7 +993,7 @@ same_state AS (
 ),
 copies AS (
   SELECT dv_key, dv_order_1, dv_state, status, total, dv_source, dv_loaded, dv_stored_at_1
-  FROM same_state dv_rows
+  FROM same_state dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_stored_at_1 ASC, dv_loaded ASC) = 1
 ),
 gone AS (
@@ -1089,7 +1089,7 @@ WITH faulty AS (
 ),
 once AS (
   SELECT sku, title, list_price, dv_reason, dv_digest
-  FROM faulty dv_rows
+  FROM faulty dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
 )
 SELECT
@@ -1135,7 +1135,7 @@ WITH stored AS (
 ),
 newest AS (
   SELECT dv_loaded, dv_active, dv_key
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
 )
 SELECT s.dv_key
@@ -1159,7 +1159,7 @@ WITH loadable AS (
 ),
 once AS (
   SELECT dv_key, title, list_price
-  FROM loadable dv_rows
+  FROM loadable dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
 ),
 stated AS (
@@ -1179,7 +1179,7 @@ stored AS (
 ),
 newest AS (
   SELECT dv_loaded, dv_state, dv_key
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
 ),
 changed AS (
@@ -1271,7 +1271,7 @@ WITH faulty AS (
 ),
 once AS (
   SELECT order_no, customer_no, status, total, changed_at, op, dv_reason, dv_digest
-  FROM faulty dv_rows
+  FROM faulty dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
 )
 SELECT
@@ -1316,7 +1316,7 @@ WITH loadable AS (
 ),
 once AS (
   SELECT dv_driver, dv_order_1, dv_key, dv_deleted
-  FROM loadable dv_rows
+  FROM loadable dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_driver ASC, dv_order_1 ASC) = 1
 )
 SELECT b.dv_driver, b.dv_order_1, b.dv_key, b.dv_deleted, b.dv_key AS dv_state
@@ -1335,12 +1335,12 @@ WITH seen AS (
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
-  FROM seen dv_rows
+  FROM seen dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_loaded DESC) = 1
 ),
 last_known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
-  FROM known dv_rows
+  FROM known dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver ORDER BY dv_order_1 DESC) = 1
 )
 SELECT
@@ -1394,7 +1394,7 @@ seen AS (
 ),
 known AS (
   SELECT dv_driver, dv_order_1, dv_state, dv_loaded
-  FROM seen dv_rows
+  FROM seen dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_driver, dv_order_1 ORDER BY dv_loaded DESC) = 1
 )
 SELECT
@@ -1403,7 +1403,7 @@ SELECT
   dv_state,
   dv_loaded,
   LAG(dv_state) OVER (PARTITION BY dv_driver ORDER BY dv_order_1 ASC) AS dv_before
-FROM known dv_rows;
+FROM known dv_table;
 
 -- Add the changes that the table lacks, also those that a late row made of earlier repeats.
 INSERT INTO `vault.sat_purchase_period` (hk_purchase, load_dts, record_source, dv_driving_key, dv_order_changed_at, dv_is_active)
@@ -1420,7 +1420,7 @@ WITH stored AS (
 ),
 standing AS (
   SELECT dv_key, dv_order_1, dv_loaded, dv_state, dv_driver
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key, dv_order_1 ORDER BY dv_loaded DESC) = 1
 ),
 changes AS (
@@ -1526,7 +1526,7 @@ WITH faulty AS (
 ),
 once AS (
   SELECT order_no, sku, quantity, unit_price, dv_reason, dv_digest
-  FROM faulty dv_rows
+  FROM faulty dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_digest, dv_reason ORDER BY dv_digest ASC, dv_reason ASC) = 1
 )
 SELECT
@@ -1560,7 +1560,7 @@ WITH loadable AS (
 ),
 once AS (
   SELECT dv_key, quantity, unit_price
-  FROM loadable dv_rows
+  FROM loadable dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_key ASC) = 1
 ),
 stated AS (
@@ -1580,7 +1580,7 @@ stored AS (
 ),
 newest AS (
   SELECT dv_loaded, dv_state, dv_key
-  FROM stored dv_rows
+  FROM stored dv_table
   QUALIFY ROW_NUMBER() OVER (PARTITION BY dv_key ORDER BY dv_loaded DESC) = 1
 ),
 changed AS (
