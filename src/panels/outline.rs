@@ -48,7 +48,7 @@ pub fn Outline() -> impl IntoView {
                 <span class="row" class:nested=parent.is_some() role="img" aria-label=kind.to_string()>
                     <Emblem symbol />
                 </span>
-                <span class="clip grow">{name.to_string()}</span>
+                <span class="clip grow" title=name.to_string()>{name.to_string()}</span>
                 {parent.map(|parent| view! { <span class="visually-hidden">"of " {parent.to_string()}</span> })}
             })
         };

@@ -68,6 +68,17 @@ test("the inspector aligns a selection, and the panels give way to the canvas", 
   expect(await modelText(page)).toContain("address: [480, 160]");
 });
 
+test("a list leads to the subject areas whose tabs do not fit", async ({ page }) => {
+  const areas = [1, 2, 3, 4, 5, 6].map((number) => `  - {name: Subject area ${number}, hubs: {order: [0, 0]}}\n`);
+  await openModel(page, SHOP + areas.join(""));
+  const last = page.getByRole("navigation", { name: "Diagrams" }).getByRole("button").last();
+  await expect(last).not.toBeInViewport();
+  await page.getByRole("button", { name: "All diagrams" }).click();
+  await page.getByRole("menuitem", { name: "Subject area 6" }).click();
+  await expect(last).toBeInViewport();
+  expect(await findBox(page, customer)).toBeNull();
+});
+
 test("works by keyboard alone", async ({ page }) => {
   await startEmpty(page);
   await stage(page).focus();

@@ -48,6 +48,10 @@ const box = async (page: Page) => {
   await select(page, "satellite c1");
   await stage(page).focus();
 };
+const deleted = async (page: Page) => {
+  await box(page);
+  await page.keyboard.press("Delete");
+};
 const text = async (page: Page) => {
   await page.getByRole("tab", { name: "Text" }).click();
   await page.getByLabel("The model's file").click();
@@ -60,7 +64,7 @@ const JOBS: Record<string, [(page: Page) => Promise<void>, string[]]> = {
   "type a description": [field("satellite b1", "Description"), TYPING],
   "type a hub's name": [field("hub h1", "Name"), TYPING],
   "move a box": [box, ["ArrowRight"]],
-  "delete a box, or undo that": [box, ["Delete", "ControlOrMeta+z"]],
+  "undo or redo a deletion": [deleted, ["ControlOrMeta+z", "ControlOrMeta+y"]],
   "type in the text view": [text, TYPING],
 };
 

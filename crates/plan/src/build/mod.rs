@@ -17,7 +17,7 @@ use vaultwright_model::{
     self as model, Attribute, HubFeed, Id, KeyPart, Kind, Model, Name, Step, path,
 };
 
-use crate::{ColumnIx, Fault, Hub, Parent, Plan, Problem, StageIx};
+use crate::{Fault, Hub, Parent, Plan, Problem, StageIx};
 pub use planner::Planner;
 use tables::Tables;
 
@@ -82,7 +82,7 @@ struct Builder<'m> {
     links: Vec<&'m model::Link>,
     stage_names: FxHashMap<Name, StageIx>,
     /// In step with `plan.stages`: each one's table, and where its named columns are.
-    sources: Vec<(Arc<model::Table>, Arc<FxHashMap<Name, ColumnIx>>)>,
+    sources: Vec<(Arc<model::Table>, stages::Positions)>,
     kept: &'m mut Planner,
     /// `None` for an entity that is there, but could not be planned.
     parents: FxHashMap<(Kind, &'m str), Option<Parent>>,

@@ -255,8 +255,11 @@ impl Builder<'_> {
     }
 }
 
-/// A table's staged columns, and the position of each staged or computed one by its name.
-pub(super) type Staged = (Arc<[Column]>, Arc<FxHashMap<Name, ColumnIx>>);
+/// Of each staged or computed column, by its name.
+pub(super) type Positions = Arc<FxHashMap<Name, ColumnIx>>;
+
+/// What a stage takes from its table alone.
+pub(super) type Staged = (Arc<[Column]>, Positions);
 
 fn staged(table: &model::Table) -> Staged {
     let columns = table.columns.iter().enumerate();
