@@ -53,9 +53,9 @@ def main() -> int:
         try:
             check(case, *rest)
         except accept.Unmet as unmet:
-            if "On BigQuery such a name cannot hold" not in str(unmet):
+            if "such a name cannot hold" not in str(unmet):
                 raise
-            print(f"Refused before export, as BigQuery has no such names: {case['about']}")
+            print(f"Refused before export, as {target} has no such names: {case['about']}")
 
     check = accept.check_loads
     accept.open_engine, accept.check_loads = open_engine, check_loads

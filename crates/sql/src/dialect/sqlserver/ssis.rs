@@ -116,7 +116,7 @@ impl Package<'_, '_> {
         element(
             "Variable",
             &attributes,
-            "<DTS:VariableValue DTS:DataType=\"8\"></DTS:VariableValue>",
+            "<DTS:VariableValue DTS:DataType=\"8\" xml:space=\"preserve\"></DTS:VariableValue>",
         )
     }
 

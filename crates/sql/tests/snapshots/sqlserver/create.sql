@@ -71,9 +71,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = CAST(
 IF OBJECT_ID(N'vault.dv_early_hub_customer') IS NULL
 CREATE TABLE vault.dv_early_hub_customer (
   dv_key binary(32) NOT NULL,
-  dv_delivered bit NULL,
+  dv_delivered bit NOT NULL,
   load_dts datetime2(6) NOT NULL,
-  PRIMARY KEY CLUSTERED (dv_key, load_dts)
+  PRIMARY KEY CLUSTERED (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== hub_order ====
@@ -97,9 +97,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = CAST(0x00 A
 IF OBJECT_ID(N'vault.dv_early_hub_order') IS NULL
 CREATE TABLE vault.dv_early_hub_order (
   dv_key binary(32) NOT NULL,
-  dv_delivered bit NULL,
+  dv_delivered bit NOT NULL,
   load_dts datetime2(6) NOT NULL,
-  PRIMARY KEY CLUSTERED (dv_key, load_dts)
+  PRIMARY KEY CLUSTERED (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== hub_product ====
@@ -123,9 +123,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = CAST(0x
 IF OBJECT_ID(N'vault.dv_early_hub_product') IS NULL
 CREATE TABLE vault.dv_early_hub_product (
   dv_key binary(32) NOT NULL,
-  dv_delivered bit NULL,
+  dv_delivered bit NOT NULL,
   load_dts datetime2(6) NOT NULL,
-  PRIMARY KEY CLUSTERED (dv_key, load_dts)
+  PRIMARY KEY CLUSTERED (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== link_purchase ====
