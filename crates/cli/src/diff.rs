@@ -9,7 +9,7 @@ use vaultwright_model::{Model, Target};
 
 use crate::failure::Failure;
 use crate::files::{self, ModelFile};
-use crate::generate::{in_environment, sound_plan, target_parser};
+use crate::generate::{in_environment, remove_if_generated, sound_plan, target_parser};
 
 /// Say what changed between two versions of a model, and write the migration
 #[derive(clap::Args)]
@@ -71,8 +71,8 @@ fn write_migration(difference: &Difference, target: Target, out: &Path) -> Resul
         Failure::Findings
     })?;
     // An earlier migration's must not pass for this one's.
-    if scripts.iter().all(|script| script.name != "drop.sql") {
-        crate::generate::remove_if_generated(&out.join("drop.sql"))?;
+    for name in ["drop.sql", "drop.sas"] {
+        remove_if_generated(&out.join(name))?;
     }
     for script in &scripts {
         let path = out.join(&script.name);

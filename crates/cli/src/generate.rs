@@ -20,6 +20,10 @@ const MARK: &str = "Written by Vaultwright.";
 const CHANGING_FOLDERS: [&str; 6] =
     ["by_source", "steps", "models/load", "models/staging", "models/vault", "tests"];
 
+/// Only some models or platforms have these.
+const OCCASIONAL_SCRIPTS: [&str; 6] =
+    ["abandon.sql", "erase.sql", "erase.sas", "refill.sql", "procedures.sql", "load.dtsx"];
+
 /// Write the scripts that create and load a model's vault
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -151,6 +155,7 @@ fn obsolete(out: &Path, scripts: &[Script]) -> Vec<PathBuf> {
     let folders = CHANGING_FOLDERS.into_iter().flat_map(|folder| fs::read_dir(out.join(folder)));
     let written: HashSet<PathBuf> = scripts.iter().map(|script| out.join(&script.name)).collect();
     let found = folders.flatten().flatten().map(|entry| entry.path());
+    let found = found.chain(OCCASIONAL_SCRIPTS.map(|name| out.join(name)));
     let mut gone: Vec<_> = found.filter(|it| !written.contains(it) && is_generated(it)).collect();
     gone.sort();
     gone

@@ -63,13 +63,20 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     ))
 }
 
-/// A forgotten `--into` must not cost the modelling that stands at `--out`.
+/// A forgotten `--into` must not cost what stands at `--out`, even a model with a typing error.
 fn new_model(out: &Path) -> Result<Model, Failure> {
-    if ModelFile::open(out).is_ok_and(|known| known.model.entities().next().is_some()) {
-        return Err(Failure::in_file(
-            out,
-            "this model would be lost; update it with --into, or remove it first",
-        ));
+    let has_contents = out.metadata().is_ok_and(|it| it.is_file() && it.len() > 0);
+    let loss = match has_contents.then(|| ModelFile::open(out)) {
+        Some(Ok(known)) if known.model.entities().next().is_some() => {
+            Some("this model would be lost; update it with --into, or remove it first")
+        }
+        Some(Err(_)) => {
+            Some("this file would be lost, and cannot be read as a model; mend or remove it first")
+        }
+        _ => None,
+    };
+    if let Some(loss) = loss {
+        return Err(Failure::in_file(out, loss));
     }
     let name = out.file_name().unwrap_or_default().to_string_lossy();
     Ok(Model::named(name.split('.').next().unwrap_or_default()))

@@ -78,10 +78,28 @@ fn generate_follows_the_environment_and_removes_only_its_own_stale_files() {
     assert_eq!(run(&folder, "generate m.vault.yaml --env prod --out sql").0, 0);
     assert!(fs::read_to_string(path("load.sql")).unwrap().contains("live.orders"));
     fs::copy(path("load.sql"), path("steps/gone.sql")).unwrap();
+    fs::copy(path("load.sql"), path("erase.sql")).unwrap();
+    fs::copy(path("load.sql"), path("load_backup.sql")).unwrap();
     fs::write(path("steps/mine.sql"), "select 1;").unwrap();
     assert_eq!(run(&folder, "generate m.vault.yaml --out sql").0, 0);
     assert!(fs::read_to_string(path("load.sql")).unwrap().contains("shop.orders"));
     assert!(!path("steps/gone.sql").exists() && path("steps/mine.sql").exists());
+    assert!(!path("erase.sql").exists() && path("load_backup.sql").exists());
+}
+
+#[test]
+fn import_overwrites_no_modelling_and_no_file_that_it_cannot_read() {
+    let dump = "CREATE TABLE t (id int PRIMARY KEY);";
+    for contents in [SOUND, &SOUND.replace("hubs:", "hubz:"), dump] {
+        let folder = folder(contents);
+        fs::write(folder.path().join("dump.sql"), dump).unwrap();
+        let (code, printed) = run(&folder, "import dump.sql --out m.vault.yaml");
+        assert!(code == 2 && printed.contains("would be lost"), "{printed}");
+        assert_eq!(fs::read_to_string(folder.path().join("m.vault.yaml")).unwrap(), contents);
+        for _ in 0..2 {
+            assert_eq!(run(&folder, "import dump.sql --out sources.vault.yaml").0, 0);
+        }
+    }
 }
 
 #[test]
@@ -105,6 +123,12 @@ fn diff_writes_a_migration_or_says_why_not() {
     assert!(code == 0 && printed.contains("hub size was called Größe."), "{printed}");
     assert!(!has("drop.sql"), "an earlier migration's drops must not stay");
     assert_eq!(diff(&renamed, " --deny migration").0, 1);
+
+    for (new, leaves_a_hub) in [(&SOUND.replace("Größe", "size"), true), (&renamed, false)] {
+        fs::write(folder.path().join("m.vault.yaml"), SOUND.replace("Größe", "old")).unwrap();
+        let (code, printed) = diff(&new.replace("Größe", "old"), " --target sas --out sql");
+        assert_eq!((code, has("drop.sas")), (0, leaves_a_hub), "{printed}");
+    }
 }
 
 #[test]
