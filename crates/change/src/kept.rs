@@ -5,7 +5,7 @@ use vaultwright_model::DataType;
 use vaultwright_plan::{Column, ColumnType, Object, Plan, Role, Table};
 
 #[derive(Clone, Debug)]
-pub struct Kept {
+pub struct KeptTable {
     pub old: Table,
     pub new: Table,
     /// In the new order. The other columns are new, or left behind.
@@ -59,7 +59,7 @@ impl Retype {
     }
 }
 
-impl Kept {
+impl KeptTable {
     /// `origin` gives the role that a new column had.
     pub(crate) fn of(old: &Table, new: &Table, origin: impl Fn(Role) -> Option<Role>) -> Self {
         let kept = |column: &Column| {
@@ -106,7 +106,7 @@ impl Kept {
 
 /// The old vault's tables in which a name or a type does not stay with its values. What is worked
 /// out from one may differ afterwards, though its SQL reads the same.
-pub fn disturbed(old: &Plan, kept: &[Kept]) -> FxHashSet<Object> {
+pub fn disturbed(old: &Plan, kept: &[KeptTable]) -> FxHashSet<Object> {
     let mut tables: FxHashSet<Object> = old.vault_tables().map(|it| it.object.clone()).collect();
     let stays = |it: &KeptColumn| it.old.name == it.new.name && it.retype == Retype::Same;
     for kept in kept.iter().filter(|it| it.old.object.name == it.new.object.name) {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use vaultwright_model::{Id, Model};
 use vaultwright_plan::Plan;
 
-pub use kept::{Kept, KeptColumn, KeptSatellite, Retype, disturbed};
+pub use kept::{KeptColumn, KeptSatellite, KeptTable, Retype, disturbed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -46,7 +46,7 @@ pub struct Difference {
     /// Worst first.
     pub changes: Vec<Change>,
     /// The tables that both vaults have. The others are new, or left behind.
-    pub tables: Vec<Kept>,
+    pub tables: Vec<KeptTable>,
     pub satellites: Vec<KeptSatellite>,
 }
 

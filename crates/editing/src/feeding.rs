@@ -7,7 +7,7 @@ use vaultwright_diagram::is_placeholder;
 use vaultwright_model::{
     Attribute, Edit, Entity, HubFeed, KeySource, Link, LinkFeed, Model, Name, Satellite,
 };
-use vaultwright_plan::{Parent, Plan};
+use vaultwright_plan::Plan;
 
 use crate::guess::{Guesser, column_like};
 use crate::parts::{child_parts, parts_of, parts_of_end};
@@ -72,12 +72,8 @@ fn feed_satellite(model: &Model, satellite: &Satellite, table: &Name) -> Edit {
 /// Whether the table feeds the parent, by a feed of its own or through a link.
 fn is_fed(model: &Model, parent: &Entity, table: &Name) -> bool {
     let plan = Plan::of(model);
-    let id = |parent| match parent {
-        Parent::Hub(index) => plan.hubs[index].id,
-        Parent::Link(index) => plan.links[index].id,
-    };
     let mut feeds =
-        plan.parents().filter(|it| id(*it) == parent.id()).flat_map(|it| plan.feeds(it));
+        plan.parents().filter(|it| plan.id_of(*it) == parent.id()).flat_map(|it| plan.feeds(it));
     // A feed that is not yet fully mapped is in no plan.
     let is_written = match parent {
         Entity::Hub(hub) => hub.from.iter().any(|feed| feed.table == *table),

@@ -71,6 +71,13 @@ impl Plan {
         }
     }
 
+    pub fn id_of(&self, parent: Parent) -> Id {
+        match parent {
+            Parent::Hub(index) => self.hubs[index].id,
+            Parent::Link(index) => self.links[index].id,
+        }
+    }
+
     pub fn feeds(&self, parent: Parent) -> &[Feed] {
         match parent {
             Parent::Hub(index) => &self.hubs[index].feeds,

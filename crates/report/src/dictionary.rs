@@ -46,13 +46,6 @@ pub fn entries(plan: &Plan) -> Vec<Entry<'_>> {
     entries
 }
 
-fn id_of(plan: &Plan, parent: Parent) -> Id {
-    match parent {
-        Parent::Hub(hub) => plan.hubs[hub].id,
-        Parent::Link(link) => plan.links[link].id,
-    }
-}
-
 fn is_key(role: Role) -> bool {
     matches!(role, Role::Key | Role::End(_) | Role::System(Slot::DrivingKey))
 }
@@ -108,7 +101,7 @@ fn parent_entry<'a>(plan: &'a Plan, parent: Parent) -> Entry<'a> {
             let end = |end: &plan::End| {
                 (
                     format!("{}{}", end.role, if end.driving { " (driving)" } else { "" }),
-                    id_of(plan, end.target),
+                    plan.id_of(end.target),
                 )
             };
             ("link", kind, &link.name, link.ends.iter().map(end).collect(), Vec::new())
@@ -163,7 +156,7 @@ fn parent_entry<'a>(plan: &'a Plan, parent: Parent) -> Entry<'a> {
         }
     };
     let fields = table.columns.iter().map(field).collect();
-    Entry { id: id_of(plan, parent), family, kind, name, table, points_at, notes, fields }
+    Entry { id: plan.id_of(parent), family, kind, name, table, points_at, notes, fields }
 }
 
 fn satellite_entry<'a>(plan: &'a Plan, satellite: &'a Satellite) -> Entry<'a> {
@@ -225,7 +218,7 @@ fn satellite_entry<'a>(plan: &'a Plan, satellite: &'a Satellite) -> Entry<'a> {
         kind,
         name: &satellite.name,
         table: &satellite.table,
-        points_at: vec![("parent".into(), id_of(plan, satellite.parent))],
+        points_at: vec![("parent".into(), plan.id_of(satellite.parent))],
         notes: members.into_iter().chain([views]).collect(),
         fields: satellite.table.columns.iter().map(field).collect(),
     }

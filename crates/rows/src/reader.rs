@@ -10,7 +10,7 @@ use crate::{Batch, Choice, Layout, Options, ReadError};
 
 /// Small enough for a batch to stay in the processor's cache.
 const BATCH_BYTES: usize = 256 << 10;
-pub const MAX_ROW_BYTES: usize = 16 << 20;
+const MAX_ROW_BYTES: usize = 16 << 20;
 
 /// Reads text of any length, a batch at a time.
 pub struct Reader<R> {

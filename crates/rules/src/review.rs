@@ -85,10 +85,7 @@ impl<'a> Review<'a> {
     }
 
     pub fn parent(&self, parent: Parent) -> &Entity {
-        &self.entities[&match parent {
-            Parent::Hub(hub) => self.plan.hubs[hub].id,
-            Parent::Link(link) => self.plan.links[link].id,
-        }]
+        &self.entities[&self.plan.id_of(parent)]
     }
 
     pub fn planned(&self, id: Id) -> Option<Parent> {

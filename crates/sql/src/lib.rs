@@ -7,6 +7,7 @@ mod aliases;
 mod audit;
 mod create;
 pub mod dbt;
+mod define;
 mod dialect;
 mod digest;
 mod erase;
@@ -24,6 +25,7 @@ mod sas;
 mod satellite;
 mod script;
 mod scripts;
+mod sources;
 mod undo;
 mod unfinished;
 mod upkeep;
@@ -31,6 +33,7 @@ mod verify;
 mod version;
 mod views;
 mod writer;
+mod zero;
 
 use vaultwright_model::{Id, Target};
 use vaultwright_plan::Plan;
@@ -56,6 +59,20 @@ pub fn generate(plan: &Plan, target: Target) -> Vec<Script> {
     if target == Target::Sas {
         return sas::programs_or_reasons(plan);
     }
+    let (main, parts) = (|| main_scripts(plan, target), || part_scripts(plan, target));
+    // A browser has no threads to give.
+    let (mut scripts, parts) = match std::thread::available_parallelism() {
+        Ok(_) => std::thread::scope(|scope| {
+            let parts = scope.spawn(parts);
+            (main(), parts.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        }),
+        Err(_) => (main(), parts()),
+    };
+    scripts.extend(parts);
+    scripts
+}
+
+fn main_scripts(plan: &Plan, target: Target) -> Vec<Script> {
     let writer = Writer::new(plan, target);
     let load =
         writer.load_script("loads what is staged, all or nothing.", &writer.whole_load(|_| true));
@@ -76,7 +93,13 @@ pub fn generate(plan: &Plan, target: Target) -> Vec<Script> {
         main.into_iter().map(|(name, text)| Script { name: name.into(), text }).collect();
     scripts.extend(writer.erase_script().map(|text| Script { name: "erase.sql".into(), text }));
     scripts.extend(writer.refill_script().map(|text| Script { name: "refill.sql".into(), text }));
-    scripts.extend(writer.source_scripts());
+    as_files(scripts, writer.dialect)
+}
+
+/// The load again, in parts and in other forms.
+fn part_scripts(plan: &Plan, target: Target) -> Vec<Script> {
+    let writer = Writer::new(plan, target);
+    let mut scripts = writer.source_scripts();
     let dialect = writer.dialect;
     if dialect.tables_per_transaction().is_some() {
         scripts.push(Script { name: "abandon.sql".into(), text: writer.abandon_script(&[]) });

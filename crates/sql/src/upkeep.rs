@@ -64,7 +64,7 @@ impl<'a> Shape<'_, 'a> {
 
     /// Where the zero key's row starts.
     pub fn first_start(&self) -> Option<String> {
-        let date = || self.far(&crate::create::ZERO_DATE[..10], "00:00:00");
+        let date = || self.far(&crate::zero::ZERO_DATE[..10], "00:00:00");
         self.far_start().or_else(date)
     }
 

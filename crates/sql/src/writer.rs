@@ -115,7 +115,7 @@ impl<'a> Writer<'a> {
     /// The name of a work table that no later step reads. Where tables are dear, all those of one
     /// `kind` and `columns`, which must tell their names and types apart, are one table.
     pub fn passing_work(&self, kind: &str, owner: &str, columns: &str) -> String {
-        let shared = format!("{:08x}", crate::create::fingerprint(columns));
+        let shared = format!("{:08x}", fingerprint(columns));
         let suffix = if self.dialect.refills_work() { &shared } else { owner };
         self.work_name(&format!("dv_{kind}_{suffix}"))
     }
@@ -242,4 +242,9 @@ impl<'a> Writer<'a> {
         let is_ours = name.get(..3).is_some_and(|start| start.eq_ignore_ascii_case("dv_"));
         if is_ours { format!("dv_column_{position}") } else { dialect.quote(name) }
     }
+}
+
+/// Short, and the same in every release, since vaults store it, and have it in names.
+pub fn fingerprint(text: &str) -> u32 {
+    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

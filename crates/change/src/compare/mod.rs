@@ -14,7 +14,7 @@ use vaultwright_plan::{ColumnIx, Parent, Plan, Spelling, StageIx, Table};
 
 use crate::Impact::{Breaking, Migration, Safe};
 use crate::pairs::Pairs;
-use crate::{Change, Difference, Impact, Kept, KeptSatellite};
+use crate::{Change, Difference, Impact, KeptSatellite, KeptTable};
 
 struct Comparison<'a> {
     old: &'a Plan,
@@ -22,7 +22,7 @@ struct Comparison<'a> {
     /// What the next changes are about, and its id in the new model.
     subject: (String, Option<Id>),
     changes: Vec<Change>,
-    tables: Vec<Kept>,
+    tables: Vec<KeptTable>,
     satellites: Vec<KeptSatellite>,
     /// For each of the new model's entities and source tables, the old one.
     origins: FxHashMap<Id, Id>,
@@ -36,14 +36,7 @@ struct Comparison<'a> {
 }
 
 fn parents_by_id(plan: &Plan) -> FxHashMap<Id, Parent> {
-    plan.parents().map(|parent| (id_of(plan, parent), parent)).collect()
-}
-
-fn id_of(plan: &Plan, parent: Parent) -> Id {
-    match parent {
-        Parent::Hub(hub) => plan.hubs[hub].id,
-        Parent::Link(link) => plan.links[link].id,
-    }
+    plan.parents().map(|parent| (plan.id_of(parent), parent)).collect()
 }
 
 fn listed(names: impl IntoIterator<Item = impl ToString>) -> String {
@@ -213,7 +206,7 @@ impl Comparison<'_> {
         );
     }
 
-    fn keep(&mut self, kept: Kept) -> Kept {
+    fn keep(&mut self, kept: KeptTable) -> KeptTable {
         let (from, to): (&Name, &Name) = (&kept.old.object.schema, &kept.new.object.schema);
         if from != to && self.old.log.object.schema == self.new.log.object.schema {
             self.say(Breaking, format!("moves from the schema {from} to {to}: {MOVE_IT}"));
@@ -223,8 +216,8 @@ impl Comparison<'_> {
     }
 
     /// For a table whose columns keep their roles.
-    fn keep_as_is(&mut self, old: Option<&Table>, new: Option<&Table>) -> Option<Kept> {
-        Some(self.keep(Kept::of(old?, new?, Some)))
+    fn keep_as_is(&mut self, old: Option<&Table>, new: Option<&Table>) -> Option<KeptTable> {
+        Some(self.keep(KeptTable::of(old?, new?, Some)))
     }
 }
 

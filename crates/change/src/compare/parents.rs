@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use vaultwright_model::{Attribute, Hub, Id, KeyPart, Link, Reference};
 use vaultwright_plan::{Feed, Parent, Role, Spelling, StageIx};
 
-use super::{Comparison, id_of, listed};
+use super::{Comparison, listed};
 use crate::Impact::{Breaking, Migration, Safe};
 use crate::pairs::Pairs;
-use crate::{Kept, Retype};
+use crate::{KeptTable, Retype};
 
 const OTHER_KEYS: &str = "new rows would not match the stored keys";
 
@@ -19,7 +19,7 @@ impl Comparison<'_> {
 
     /// Whether the new plan's parent is the old plan's.
     pub(super) fn is_same_parent(&self, old: Parent, new: Parent) -> bool {
-        self.origins.get(&id_of(self.new, new)) == Some(&id_of(self.old, old))
+        self.origins.get(&self.new.id_of(new)) == Some(&self.old.id_of(old))
     }
 
     pub(super) fn hub(&mut self, old: &Hub, new: &Hub) {
@@ -111,7 +111,7 @@ impl Comparison<'_> {
     fn parent(&mut self, old: Id, new: Id, attributes: &Pairs<'_, Attribute>) {
         let Some((from, to)) = self.planned(old, new) else { return };
         let (old, new) = (self.old, self.new);
-        let kept = self.keep(Kept::of(old.table(from), new.table(to), |role| match role {
+        let kept = self.keep(KeptTable::of(old.table(from), new.table(to), |role| match role {
             Role::Attribute(index) => attributes.origins[index].map(Role::Attribute),
             role => Some(role),
         }));
@@ -137,7 +137,7 @@ impl Comparison<'_> {
         self.feeds(old.feeds(from), new.feeds(to));
     }
 
-    pub(super) fn types(&mut self, kept: &Kept) {
+    pub(super) fn types(&mut self, kept: &KeptTable) {
         for column in &kept.columns {
             let (name, from, to) =
                 (&column.new.name, column.old.column_type, column.new.column_type);

@@ -8,7 +8,7 @@ use super::sources::can_widen_keys;
 use super::{Comparison, listed};
 use crate::Impact::{Breaking, Migration};
 use crate::pairs::Pairs;
-use crate::{Kept, KeptSatellite, Retype};
+use crate::{KeptSatellite, KeptTable, Retype};
 
 const START_ANEW: &str =
     "its stored rows would mean something else; add a satellite under a new name";
@@ -79,9 +79,9 @@ impl Comparison<'_> {
             Role::Attribute(index) => attributes.origins[index].map(Role::Attribute),
             role => Some(role),
         };
-        let kept = self.keep(Kept::of(&old.table, &new.table, origin));
+        let kept = self.keep(KeptTable::of(&old.table, &new.table, origin));
         if let Some((old, new)) = old.repeats.as_ref().zip(new.repeats.as_ref()) {
-            self.keep(Kept::of(old, new, origin));
+            self.keep(KeptTable::of(old, new, origin));
         }
         let loses = |(from, to): (usize, usize)| {
             let (before, after) = (&old.attributes[from], &new.attributes[to]);
@@ -142,7 +142,7 @@ impl Comparison<'_> {
         &self,
         old: &Satellite,
         new: &Satellite,
-        kept: &Kept,
+        kept: &KeptTable,
         [before, after]: [&[Role]; 2],
     ) -> bool {
         let [used, uses] = [(self.old, old), (self.new, new)].map(|(plan, satellite)| {
@@ -158,7 +158,7 @@ impl Comparison<'_> {
                     && names.all(|(old, new)| old.name == new.name))
     }
 
-    fn meaning(&mut self, old: &Satellite, new: &Satellite, kept: &Kept) {
+    fn meaning(&mut self, old: &Satellite, new: &Satellite, kept: &KeptTable) {
         let (from, to) = (&self.old.stages[old.stage], &self.new.stages[new.stage]);
         let is_same_table = self.stages.get(&new.stage) == Some(&old.stage);
         if !self.is_same_parent(old.parent, new.parent) {

@@ -6,7 +6,7 @@ use vaultwright_plan::{ColumnIx, Role, StageIx};
 use super::{Comparison, listed};
 use crate::Impact::{Migration, Safe};
 use crate::pairs::Pairs;
-use crate::{Kept, Retype};
+use crate::{KeptTable, Retype};
 
 const NEXT_LOAD: &str = "it holds from the next load on";
 
@@ -169,7 +169,7 @@ impl Comparison<'_> {
             let batches = before.batches.as_ref().zip(stage.batches.as_ref());
             let kept = batches
                 .filter(|_| batch == before.batch)
-                .map(|(old, new)| Kept::of(old, new, Some));
+                .map(|(old, new)| KeptTable::of(old, new, Some));
             match kept.filter(can_widen_keys) {
                 Some(kept) => drop(self.keep(kept)),
                 None if batches.is_some() => self
@@ -186,7 +186,7 @@ impl Comparison<'_> {
         old: &vaultwright_plan::Table,
         new: &vaultwright_plan::Table,
     ) {
-        let kept = Kept::of(old, new, |role| match role {
+        let kept = KeptTable::of(old, new, |role| match role {
             Role::Source(column) => self.columns.get(&(stage, column)).copied().map(Role::Source),
             role => Some(role),
         });
@@ -222,7 +222,7 @@ impl Comparison<'_> {
             let stage = &new.stages[lookup.stage];
             self.about(format!("table {}", stage.full_name), Some(stage.owner));
             let take = &stage.columns[lookup.take].name;
-            match before.map(|before| Kept::of(&before.table, &lookup.table, Some)) {
+            match before.map(|before| KeptTable::of(&before.table, &lookup.table, Some)) {
                 None => self.say(Migration, format!("is looked up for {take}, which is known only for the rows loaded from now on")),
                 Some(kept) => {
                     if kept.columns.iter().any(|it| it.retype == Retype::Lossy) {
@@ -236,7 +236,7 @@ impl Comparison<'_> {
 }
 
 /// Not every platform can change the type of a column that is in a table's key, bar its length.
-pub(super) fn can_widen_keys(kept: &Kept) -> bool {
+pub(super) fn can_widen_keys(kept: &KeptTable) -> bool {
     let keys = kept
         .columns
         .iter()

@@ -23,7 +23,7 @@ impl Builder<'_> {
         let data_type = self.type_of(stage, column);
         let mut spell = |values: &[Name]| {
             all(values.iter().map(|value| {
-                portable_text(value, data_type).ok_or_else(|| {
+                compared_spelling(value, data_type).ok_or_else(|| {
                     let (column, value) = (condition.column.clone(), value.clone());
                     self.report(place, Fault::BadValue { column, data_type, value })
                 })
@@ -44,7 +44,9 @@ pub(super) fn has_shape(text: &str, shape: &str) -> bool {
         })
 }
 
-fn portable_text(value: &Name, data_type: DataType) -> Option<Name> {
+/// A value of the model file as a column of that type spells it. Unlike a value in sample rows, it
+/// must be written plainly.
+fn compared_spelling(value: &Name, data_type: DataType) -> Option<Name> {
     let lower = value.trim().to_ascii_lowercase();
     let shaped = |shape| has_shape(&lower, shape).then(|| Name::from(&lower));
     match data_type {

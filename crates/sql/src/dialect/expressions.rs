@@ -1,5 +1,8 @@
 //! Names, literals, types, and all else that a query is made of.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashSet;
 use vaultwright_model::{Algorithm, DataType, DigestForm, Settings};
 use vaultwright_plan::Object;
 
@@ -11,7 +14,7 @@ use crate::query::{Order, Rel, bracketed, listed, window, wrapped};
 pub trait Expressions {
     // Names and literals
 
-    /// In lower case, each with a space before and after it.
+    /// In lower case, with spaces between them.
     fn reserved_words(&self) -> &'static str;
 
     fn quote(&self, name: &str) -> String {
@@ -28,7 +31,17 @@ pub trait Expressions {
     }
 
     fn is_reserved(&self, word: &str) -> bool {
-        self.reserved_words().contains(&format!(" {word} "))
+        // Every name in every script comes by here, so the list is split only once.
+        thread_local! {
+            static LAST: RefCell<(&'static str, FxHashSet<&'static str>)> = RefCell::default();
+        }
+        let words = self.reserved_words();
+        LAST.with_borrow_mut(|last| {
+            if !std::ptr::eq(last.0, words) {
+                *last = (words, words.split_whitespace().collect());
+            }
+            last.1.contains(word)
+        })
     }
 
     fn object(&self, object: &Object) -> String {

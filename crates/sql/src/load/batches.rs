@@ -5,9 +5,9 @@ use vaultwright_model::{DataType, Slot};
 use vaultwright_plan::{ColumnIx, Origin, Role, Table};
 
 use super::batch::Batch;
-use crate::create::fingerprint;
 use crate::query::{Rel, Select, Steps, any_of, descending};
 use crate::script::{Block, Statement};
+use crate::writer::fingerprint;
 
 /// The date of the load that first read a row's batch. NULL if that is this load.
 pub const FIRST_READ: &str = "dv_first_read";

@@ -1,7 +1,7 @@
 //! Look-ups: the business key that each of a source's ids was last delivered with.
 
 use vaultwright_model::Slot;
-use vaultwright_plan::{ColumnIx, Lookup, Role};
+use vaultwright_plan::{ColumnIx, Lookup, Part, Role};
 
 use super::batch::Batch;
 use super::latest::Latest;
@@ -78,7 +78,7 @@ impl<'a> Batch<'_, 'a> {
         let id =
             writer.digests.id_text(lookup.id.iter().map(|column| self.value(*column)).collect());
         let data_type = self.stage.columns[lookup.take].data_type;
-        let value = self.stored_part(&vaultwright_plan::Part::Column(lookup.take), data_type).sql;
+        let value = self.stored_part(&Part::Column(lookup.take), data_type).sql;
         let order: Vec<ColumnIx> =
             self.stage.ordered_by.iter().chain(&self.stage.batch).copied().collect();
         let moment: Vec<String> = (1..=order.len()).map(|n| format!("dv_order_{n}")).collect();
@@ -108,13 +108,7 @@ impl<'a> Batch<'_, 'a> {
         );
         let value = "CASE WHEN b.dv_count = 1 THEN b.dv_value END";
         let news = self.remembered(lookup).join(&mut steps, Select::from(last.aliased("b")), &last);
-        // A batch that is read again does not take back what was delivered since.
-        let is_newest = any_of(&[
-            format!("b.{FIRST_READ} IS NULL"),
-            "s.dv_loaded IS NULL".into(),
-            format!("s.dv_loaded < b.{FIRST_READ}"),
-        ]);
-        let news = news.filters(self.reads_again().then_some(is_newest));
+        let news = news.filters(moment.last().and_then(|batch| self.is_newest_delivery(batch)));
         let news =
             writer.row(news.filter(dialect.differ("s.dv_value", value)), &lookup.table, |column| {
                 match column.role {
@@ -131,5 +125,20 @@ impl<'a> Batch<'_, 'a> {
         };
         block.add("Remember the business key that each id was last delivered with.", statement);
         block
+    }
+
+    /// A condition on the pair `b`, whose batch is in that column. A batch that is read again does
+    /// not take back what a later one may have delivered, but the last batch corrects itself.
+    fn is_newest_delivery(&self, batch: &str) -> Option<String> {
+        let loaded = self.stage.batches.as_ref()?;
+        let last = self.writer.exact_value("t", loaded.column("dv_batch")?).sql;
+        let last =
+            Select::from(self.writer.aliased(loaded, "t")).column("n", format!("MAX({last})"));
+        Some(any_of(&[
+            format!("b.{FIRST_READ} IS NULL"),
+            "s.dv_loaded IS NULL".into(),
+            format!("s.dv_loaded < b.{FIRST_READ}"),
+            format!("b.{batch} = {}", last.nested()),
+        ]))
     }
 }

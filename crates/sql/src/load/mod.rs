@@ -82,11 +82,8 @@ impl<'a> Writer<'a> {
         let mut stages: Vec<StageIx> =
             plan.stage_of(id).into_iter().filter(|it| plan.stages[*it].is_used).collect();
         let mut blocks = Vec::new();
-        let is_it = |parent: &Parent| match *parent {
-            Parent::Hub(hub) => plan.hubs[hub].id == id,
-            Parent::Link(link) => plan.links[link].id == id,
-        };
-        for parent in plan.parents().filter(is_it).filter(|it| !plan.feeds(*it).is_empty()) {
+        let is_it = |parent: &Parent| plan.id_of(*parent) == id && !plan.feeds(*parent).is_empty();
+        for parent in plan.parents().filter(is_it) {
             let load = ParentLoad {
                 writer: self,
                 parent,

@@ -8,7 +8,7 @@ use crate::script::{Block, Statement};
 use crate::writer::Writer;
 
 /// The log's target for the row that every load has, whatever it adds.
-pub const WHOLE_LOAD: &str = "'(load)'";
+const WHOLE_LOAD: &str = "'(load)'";
 
 impl<'a> Writer<'a> {
     /// A column of the log's row `l`.
@@ -58,7 +58,7 @@ impl<'a> Writer<'a> {
             is_shared: true,
         };
         block.add("One number, date (in UTC) and id for the whole load.", work);
-        let first = dialect.moment(crate::create::ZERO_DATE, DataType::Timestamp);
+        let first = dialect.moment(crate::zero::ZERO_DATE, DataType::Timestamp);
         block.guard(
             "",
             format!(

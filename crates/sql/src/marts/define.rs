@@ -3,7 +3,7 @@
 use vaultwright_model::{Id, Slot};
 use vaultwright_plan::{Mart, MartShape, Role, Shown, Table};
 
-use crate::create::Keys;
+use crate::define::Keys;
 use crate::script::Text;
 use crate::writer::Writer;
 

@@ -7,7 +7,7 @@ mod structure;
 mod views;
 
 use rustc_hash::FxHashSet;
-use vaultwright_change::{Difference, Impact, Kept};
+use vaultwright_change::{Difference, Impact, KeptTable};
 use vaultwright_model::{Id, Target};
 use vaultwright_plan::{Object, Table};
 
@@ -28,10 +28,10 @@ pub struct Migration<'w, 'a> {
 pub fn migrate(difference: &Difference, target: Target) -> Result<Vec<Script>, Vec<String>> {
     let mut refusals = difference.refusals();
     if target == Target::Sas {
-        let plans = [&difference.old, &difference.new].map(|plan| sas::refusals(plan));
+        let plans = [&difference.old, &difference.new].map(sas::refusals);
         refusals.extend(plans.into_iter().flatten().map(|it| it.message));
     }
-    for Kept { old, columns, .. } in &difference.tables {
+    for KeptTable { old, columns, .. } in &difference.tables {
         let renamed = columns.iter().filter(|it| it.old.name != it.new.name);
         let fixed = renamed.filter(|it| !alter::of(target).can_rename(it.old.role));
         refusals.extend(fixed.map(|it| {

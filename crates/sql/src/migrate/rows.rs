@@ -1,6 +1,6 @@
 //! Brings the stored rows in line with the new model, so that the next load finds no false change.
 
-use vaultwright_change::{Kept, KeptSatellite};
+use vaultwright_change::{KeptSatellite, KeptTable};
 use vaultwright_model::Slot;
 use vaultwright_plan::{Column, ColumnType, Role, Table};
 
@@ -39,7 +39,7 @@ impl<'a> Migration<'_, 'a> {
         }
         let rejects =
             self.difference.tables.iter().filter(|it| it.new.column(Slot::RejectDigest).is_some());
-        let renamed: Vec<&Kept> = self
+        let renamed: Vec<&KeptTable> = self
             .difference
             .tables
             .iter()
@@ -120,7 +120,7 @@ impl<'a> Migration<'_, 'a> {
     }
 
     /// A load knows a row that it set aside before by its digest and its target's name.
-    fn rejects(&self, kept: &Kept, renamed: &[&Kept]) -> Block<'a> {
+    fn rejects(&self, kept: &KeptTable, renamed: &[&KeptTable]) -> Block<'a> {
         let (writer, dialect, table) = (self.new, self.new.dialect, &kept.new);
         let mut block = Block::default();
         let [before, after] =

@@ -1,13 +1,13 @@
 //! Renames, adds and widens. What the new model lacks stays where it is, unless its name is needed.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use vaultwright_change::{Kept, KeptColumn, Retype};
+use vaultwright_change::{KeptColumn, KeptTable, Retype};
 use vaultwright_model::{DataType, Id, Name, Slot};
 use vaultwright_plan::{Column, ColumnType, Object, Role, Table};
 
 use super::Migration;
 use super::views::Views;
-use crate::create::{index_name, is_required};
+use crate::define::{index_name, is_required};
 use crate::query::exists;
 use crate::script::Block;
 use crate::writer::{Slugs, Writer};
@@ -184,7 +184,7 @@ impl<'a> Migration<'_, 'a> {
     }
 
     /// Changes the table while it has its old name.
-    fn columns(&self, structure: &mut Structure<'a>, kept: &'a Kept) {
+    fn columns(&self, structure: &mut Structure<'a>, kept: &'a KeptTable) {
         let (writer, alter, dialect) = (self.new, self.alter, self.new.dialect);
         let (object, table) = (&kept.old.object, writer.name(&kept.old));
         let has = |table: &Table, name: &str| {
@@ -256,7 +256,7 @@ impl<'a> Migration<'_, 'a> {
     /// `name` is what the column is called once the vault is migrated.
     fn drop_column(
         &self,
-        kept: &Kept,
+        kept: &KeptTable,
         column: &Column,
         name: &str,
         slugs: &mut Slugs,
@@ -281,7 +281,7 @@ impl<'a> Migration<'_, 'a> {
     }
 
     /// Only rejects get this far: they follow the source's types, whatever the vault stores.
-    fn guard_lossy(&self, structure: &mut Structure<'a>, kept: &Kept, column: &KeptColumn) {
+    fn guard_lossy(&self, structure: &mut Structure<'a>, kept: &KeptTable, column: &KeptColumn) {
         let has_value = format!("{} IS NOT NULL", self.old.value("t", &column.old).sql);
         structure.guards.guard(
             "",

@@ -7,7 +7,7 @@ mod put_back;
 pub use own_load::RETRIED_FOR;
 
 use vaultwright_model::Slot;
-use vaultwright_plan::{Role, Satellite, StageIx, Table};
+use vaultwright_plan::{ColumnIx, Role, Satellite, StageIx, Table};
 
 use crate::dialect::Value;
 use crate::load::Batch;
@@ -148,17 +148,23 @@ impl<'a> Batch<'_, 'a> {
         );
     }
 
+    fn digest_of(&self, value: impl Fn(ColumnIx) -> Value) -> String {
+        self.writer.digests.exact(&self.rejected_columns().map(value).collect::<Vec<_>>())
+    }
+
+    /// Of the waiting row `b` as it is now. It differs from `dv_digest` once the row is mended.
+    fn present_digest(&self) -> String {
+        self.digest_of(|column| self.value(column))
+    }
+
     /// A row that was mended in the reject table may still be staged as it was, and would conflict
     /// with its own mended copy, or take it back.
     fn mend_staged(&self) -> Block<'a> {
         let (writer, staged) = (self.writer, &self.stage.staged);
-        let digest = |value: &dyn Fn(usize) -> Value| {
-            writer.digests.exact(&self.rejected_columns().map(value).collect::<Vec<_>>())
-        };
         let mut steps = Steps::default();
         let waiting = steps.add("waiting", self.waiting());
-        let mended = (waiting.select("b").column("dv_mended", digest(&|it| self.value(it))))
-            .filter(format!("b.dv_digest <> {}", digest(&|it| self.value(it))));
+        let mended = (waiting.select("b").column("dv_mended", self.present_digest()))
+            .filter(format!("b.dv_digest <> {}", self.present_digest()));
         let once =
             steps.add("mended", mended).first(&["dv_digest".into()], ascending(["dv_mended"]));
         let mut block = Block::default();
@@ -169,7 +175,7 @@ impl<'a> Batch<'_, 'a> {
             steps.finish(once),
             &["dv_digest".into()],
         );
-        let as_staged = |column: usize| {
+        let as_staged = |column: ColumnIx| {
             let data_type = self.stage.columns[column].data_type;
             Value::new(
                 writer.dialect.read_as(&writer.at("t", staged, Role::Source(column)), data_type),
@@ -179,7 +185,7 @@ impl<'a> Batch<'_, 'a> {
         let values = self
             .rejected_columns()
             .map(|it| (Role::Source(it), format!("n.{}", self.layout.columns[it])));
-        let on = vec![format!("n.dv_digest = {}", digest(&as_staged))];
+        let on = vec![format!("n.dv_digest = {}", self.digest_of(as_staged))];
         block.add(
             "Mend them where they are still staged.",
             writer.set(staged, values.collect(), Some(&mended), on),

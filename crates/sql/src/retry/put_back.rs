@@ -1,7 +1,7 @@
 //! Puts waiting rows back in their staged table, for the next load.
 
 use crate::load::Batch;
-use crate::query::{Select, Steps, ascending, exists};
+use crate::query::{Select, Steps, ascending, exists, flag};
 use crate::script::{Block, Statement};
 
 impl<'a> Batch<'_, 'a> {
@@ -11,8 +11,12 @@ impl<'a> Batch<'_, 'a> {
         let rows = self.keyed(&mut steps, rows);
         let still_newest = (self.satellites().filter(|it| !writer.shape(it).tracks_records()))
             .map(|satellite| format!("NOT {}", self.later_states(satellite).exists()));
-        let fresh = steps.add("fresh", rows.select("b").filters(still_newest));
-        let once = fresh.first(&["dv_digest".into()], ascending(["dv_set_aside"]));
+        // Each target has a copy of the row, and only one of them may have been mended.
+        let fresh = (rows.select("b").filters(still_newest))
+            .column("dv_mended", self.present_digest())
+            .column("dv_is_as_it_was", flag(&format!("b.dv_digest = {}", self.present_digest())));
+        let mended_first = ascending(["dv_is_as_it_was", "dv_mended"]);
+        let once = steps.add("fresh", fresh).first(&["dv_digest".into()], mended_first);
         let mut block = Block::default();
         let comment = "Take each waiting row once, unless a later load has changed what it says: it would undo that change.";
         let name = writer.work_name(&format!("dv_retry_{}", self.layout.slug));

@@ -25,7 +25,7 @@ pub fn shortened(name: &str) -> String {
 }
 
 pub fn with_fingerprint(name: &str, length: usize) -> String {
-    format!("{}_{:08x}", start_of(name, length - 9), crate::create::fingerprint(name))
+    format!("{}_{:08x}", start_of(name, length - 9), crate::writer::fingerprint(name))
 }
 
 fn start_of(text: &str, bytes: usize) -> &str {

@@ -89,6 +89,18 @@ fn a_batch_that_is_read_again_keeps_the_keys_that_its_ids_had() {
 }
 
 #[test]
+fn the_last_batch_corrects_what_a_look_up_finds() {
+    let model =
+        LOOKUP.replacen("columns: [", "batch_column: n, columns: [{name: n, type: integer}, ", 1);
+    on_each_engine(&model, |vault| {
+        vault.load(&[("erp.products", "(1, 1, 'OLD'), (2, 1, 'WRONG')")]);
+        vault.load(&[("erp.products", "(1, 1, 'OLD'), (2, 1, 'RIGHT')")]);
+        vault.load(&[("erp.products", "(1, 1, 'OLDER')"), ("erp.lines", "('A', '1', 1)")]);
+        assert_eq!(vault.rows(LINES), ["A RIGHT 1"]);
+    });
+}
+
+#[test]
 fn a_row_of_no_batch_counts_against_the_share_of_rejects_once() {
     let model = format!(
         "settings: {{max_reject_percent: 40}}{}",

@@ -248,3 +248,21 @@ satellites: [{name: l, link: l, from: s.t, kind: effectivity}]";
         assert_eq!(vault.rows("select p, dv_reason from vault.reject_s_t"), ["C missing_key"]);
     });
 }
+
+#[test]
+fn a_query_reads_staged_numbers_and_delivers_a_key_that_a_link_has_just_named() {
+    let model = "
+sources:
+  - name: s
+    tables:
+      - {name: t, columns: [{name: o}, {name: p}, {name: n, type: integer}]}
+      - {name: most, query: 'select o, max(n) as n from s.t group by o', columns: [{name: o}, {name: n, type: integer}]}
+hubs: [{name: o, key: [o], from: [{table: s.most, key: [o]}]}, {name: p, key: [p]}]
+links: [{name: l, ends: [{hub: o}, {hub: p}], from: [{table: s.t, keys: {o: [o], p: [p]}}]}]
+satellites: [{name: x, hub: o, from: s.most, attributes: [n]}]";
+    on_each_engine(model, |vault| {
+        vault.load(&[("s.t", "('A', '1', 9), ('A', '2', 10)")]);
+        assert_eq!(vault.rows("select n from vault.sat_x_current"), ["10"]);
+        assert_eq!(vault.rows(vault.script("exceptions.sql")), [""; 0]);
+    });
+}

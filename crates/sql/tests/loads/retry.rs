@@ -131,6 +131,21 @@ fn a_mended_row_replaces_the_one_that_is_still_staged() {
 }
 
 #[test]
+fn the_copy_that_was_mended_is_the_one_put_back() {
+    let model = model("", "attributes: [a]}, {name: y, hub: h, from: s.t, attributes: [n]");
+    for target in ["sat_x", "sat_y"] {
+        on_each_engine(&model, |vault| {
+            vault.load(&[("s.t", "(null, 'A', 1)")]);
+            vault.run(&format!(
+                "update vault.reject_s_t set id = '1' where dv_target = '{target}';"
+            ));
+            vault.run(&(vault.staging(&[]) + vault.script("retry.sql") + vault.script("load.sql")));
+            assert_eq!(vault.rows(PRESENT), ["1 A"]);
+        });
+    }
+}
+
+#[test]
 fn a_set_is_retried_whole_unless_a_later_one_has_come() {
     in_each_mode(&model("", "child_key: [a], delivers: sets, attributes: [n]"), |vault| {
         vault.load(&[("s.t", "('1', 'home', 1), ('1', 'home', 2), ('1', 'work', 3), ('2', 'fax', 4), ('2', 'fax', 5), ('3', 'home', 6), (null, 'work', 7)")]);

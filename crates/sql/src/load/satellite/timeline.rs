@@ -51,8 +51,11 @@ impl<'a> SatelliteLoad<'_, 'a> {
         };
         let changes = steps.add("changes", changes);
         let selects = self.rows_for(&mut steps, &changes, &rows);
-        block.add("Add the changes that the table lacks, also those that a late row made of earlier repeats.",
-Statement::Load { table: self.shape.table, query: steps.finish(selects), rejects });
+        let query = steps.finish(selects);
+        block.add(
+            "Add the changes that the table lacks, also those that a late row made of earlier repeats.",
+            Statement::Load { table: self.shape.table, query, rejects },
+        );
         self.remember_repeats(block, &rows, news.as_ref());
     }
 

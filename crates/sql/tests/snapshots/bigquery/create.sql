@@ -74,9 +74,9 @@ WHERE NOT EXISTS (
 
 CREATE TABLE IF NOT EXISTS `vault.dv_early_hub_customer` (
   dv_key STRING(64) NOT NULL,
-  dv_delivered BOOL,
+  dv_delivered BOOL NOT NULL,
   load_dts DATETIME NOT NULL,
-  PRIMARY KEY (dv_key, load_dts) NOT ENFORCED
+  PRIMARY KEY (dv_key, dv_delivered, load_dts) NOT ENFORCED
 )
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY dv_key;
@@ -106,9 +106,9 @@ WHERE NOT EXISTS (
 
 CREATE TABLE IF NOT EXISTS `vault.dv_early_hub_order` (
   dv_key STRING(64) NOT NULL,
-  dv_delivered BOOL,
+  dv_delivered BOOL NOT NULL,
   load_dts DATETIME NOT NULL,
-  PRIMARY KEY (dv_key, load_dts) NOT ENFORCED
+  PRIMARY KEY (dv_key, dv_delivered, load_dts) NOT ENFORCED
 )
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY dv_key;
@@ -138,9 +138,9 @@ WHERE NOT EXISTS (
 
 CREATE TABLE IF NOT EXISTS `vault.dv_early_hub_product` (
   dv_key STRING(64) NOT NULL,
-  dv_delivered BOOL,
+  dv_delivered BOOL NOT NULL,
   load_dts DATETIME NOT NULL,
-  PRIMARY KEY (dv_key, load_dts) NOT ENFORCED
+  PRIMARY KEY (dv_key, dv_delivered, load_dts) NOT ENFORCED
 )
 PARTITION BY DATETIME_TRUNC(load_dts, MONTH)
 CLUSTER BY dv_key;

@@ -95,7 +95,7 @@ WHERE NOT EXISTS (
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_customer (
   dv_key STRING NOT NULL,
-  dv_delivered BOOLEAN,
+  dv_delivered BOOLEAN NOT NULL,
   load_dts TIMESTAMP_NTZ NOT NULL
 )
 USING DELTA
@@ -127,7 +127,7 @@ WHERE NOT EXISTS (
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_order (
   dv_key STRING NOT NULL,
-  dv_delivered BOOLEAN,
+  dv_delivered BOOLEAN NOT NULL,
   load_dts TIMESTAMP_NTZ NOT NULL
 )
 USING DELTA
@@ -159,7 +159,7 @@ WHERE NOT EXISTS (
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_product (
   dv_key STRING NOT NULL,
-  dv_delivered BOOLEAN,
+  dv_delivered BOOLEAN NOT NULL,
   load_dts TIMESTAMP_NTZ NOT NULL
 )
 USING DELTA

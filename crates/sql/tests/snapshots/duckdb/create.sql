@@ -69,9 +69,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = unhex
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_customer (
   dv_key blob NOT NULL,
-  dv_delivered boolean,
+  dv_delivered boolean NOT NULL,
   load_dts timestamp NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== hub_order ====
@@ -93,9 +93,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = unhex(repea
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_order (
   dv_key blob NOT NULL,
-  dv_delivered boolean,
+  dv_delivered boolean NOT NULL,
   load_dts timestamp NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== hub_product ====
@@ -117,9 +117,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = unhex(r
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_product (
   dv_key blob NOT NULL,
-  dv_delivered boolean,
+  dv_delivered boolean NOT NULL,
   load_dts timestamp NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== link_purchase ====

@@ -68,9 +68,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_customer t WHERE t.hk_customer = decod
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_customer (
   dv_key bytea NOT NULL,
-  dv_delivered boolean,
+  dv_delivered boolean NOT NULL,
   load_dts timestamp NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== hub_order ====
@@ -92,9 +92,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = decode(repe
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_order (
   dv_key bytea NOT NULL,
-  dv_delivered boolean,
+  dv_delivered boolean NOT NULL,
   load_dts timestamp NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== hub_product ====
@@ -116,9 +116,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = decode(
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_product (
   dv_key bytea NOT NULL,
-  dv_delivered boolean,
+  dv_delivered boolean NOT NULL,
   load_dts timestamp NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== link_purchase ====

@@ -75,9 +75,9 @@ WHERE NOT EXISTS (
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_customer (
   dv_key BINARY(32) NOT NULL,
-  dv_delivered BOOLEAN,
+  dv_delivered BOOLEAN NOT NULL,
   load_dts TIMESTAMP_NTZ(6) NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== hub_order ====
@@ -99,9 +99,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_order t WHERE t.hk_order = TO_BINARY(R
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_order (
   dv_key BINARY(32) NOT NULL,
-  dv_delivered BOOLEAN,
+  dv_delivered BOOLEAN NOT NULL,
   load_dts TIMESTAMP_NTZ(6) NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== hub_product ====
@@ -123,9 +123,9 @@ WHERE NOT EXISTS (SELECT 1 FROM vault.hub_product t WHERE t.hk_product = TO_BINA
 
 CREATE TABLE IF NOT EXISTS vault.dv_early_hub_product (
   dv_key BINARY(32) NOT NULL,
-  dv_delivered BOOLEAN,
+  dv_delivered BOOLEAN NOT NULL,
   load_dts TIMESTAMP_NTZ(6) NOT NULL,
-  PRIMARY KEY (dv_key, load_dts)
+  PRIMARY KEY (dv_key, dv_delivered, load_dts)
 );
 
 -- ==== link_purchase ====
