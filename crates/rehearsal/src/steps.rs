@@ -58,7 +58,15 @@ pub struct Gain {
 /// The model as it is rehearsed, which is on DuckDB and in one database, and its plan.
 pub fn plan_for(mut model: Model) -> (Model, Arc<Plan>) {
     Arc::make_mut(&mut model.settings).target = Target::Duckdb;
-    model.sources.iter_mut().for_each(|source| Arc::make_mut(source).database = None);
+    let mut databases = HashMap::new();
+    for source in model.sources.iter_mut().map(Arc::make_mut) {
+        let schema = source.schema.clone().unwrap_or(source.name.clone());
+        let database = source.database.take();
+        // Two databases' schemas of one name must not become one.
+        if *databases.entry(schema.to_lowercase()).or_insert(database.clone()) != database {
+            source.schema = Some(format!("{}_{schema}", database.unwrap_or_default()).into());
+        }
+    }
     let plan = Arc::new(Plan::of(&model));
     (model, plan)
 }

@@ -225,3 +225,20 @@ fn marts_are_loaded_and_shown() {
     let tiers = done(shop.query(2, tiers, 9)).cells.rows.into_iter().flatten().flatten();
     assert_eq!(tiers.collect::<Vec<_>>(), ["silver", "gold", "silver"]);
 }
+
+#[test]
+fn tables_of_one_name_in_two_databases_keep_their_own_rows() {
+    let source = |name: &str| {
+        format!(
+            "{{name: {name}, database: {name}, schema: dbo, tables: [{{name: t, columns: [{{name: k}}]}}]}}"
+        )
+    };
+    let feeds = "[{table: eu.t, key: [k]}, {table: us.t, key: [k]}]";
+    let model = format!(
+        "format: 1\nsources: [{}, {}]\nhubs: [{{name: h, key: [k], from: {feeds}}}]",
+        source("eu"),
+        source("us")
+    );
+    let rehearsal = rehearsed(&model, true).unwrap();
+    assert_eq!(["eu.t", "us.t"].map(|table| done(rehearsal.staged(0, table, 10)).total), [4, 4]);
+}
