@@ -49,12 +49,12 @@ pub fn MigrationDialog(#[prop(into)] on_close: Callback<()>) -> impl IntoView {
         }
         .into_any(),
         Some(Ok(Ok(mut scripts))) => {
-            let leaves_something = scripts.len() > 1;
-            let text = Signal::stored(scripts.swap_remove(0).1);
+            let ((name, text), drops) = (scripts.remove(0), scripts.pop());
+            let text = Signal::stored(text);
             view! {
                 <p class="help">
-                    "Run migrate.sql once, then load with this model's scripts. It drops no data."
-                    {leaves_something.then_some(" What the model no longer has stays in the vault until you choose to run drop.sql.")}
+                    {format!("Run {name} once, then load with this model's scripts. It drops no data.")}
+                    {drops.map(|(name, _)| format!(" What the model no longer has stays in the vault until you choose to run {name}."))}
                 </p>
                 <div class="script migration"><Code label="Migration" text language=Signal::stored(Language::Sql) /></div>
             }

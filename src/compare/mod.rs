@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use leptos::prelude::*;
 use vaultwright_diagram::draw::{Ink, Tone};
-use vaultwright_model::{Id, file};
+use vaultwright_model::Id;
 use vaultwright_worker::change::{Change, Impact, Versions, subjects};
 
 use crate::canvas::Marks;
@@ -37,7 +37,9 @@ struct Comparison {
 impl Comparison {
     fn versions(self) -> Option<Versions> {
         let old = self.earlier.read().as_ref()?.text.to_string();
-        Some(Versions { old, new: file::write(&self.editor.model()) })
+        // Read only so that an edit starts the comparison again.
+        self.editor.model();
+        Some(Versions { old, new: self.editor.text() })
     }
 
     fn subject_of(self, change: &Change) -> Option<Id> {

@@ -113,6 +113,12 @@ impl Editor {
         self.writer.write_value().write(&self.model_untracked())
     }
 
+    /// The file without diagrams and comments, so that moving a box does not change it.
+    pub fn bare_text(self) -> String {
+        let model = Model::clone(&self.model());
+        file::write(&Model { diagrams: Vec::new(), comments: Arc::default(), ..model })
+    }
+
     pub fn plan(self) -> Arc<Plan> {
         self.plan.get()
     }

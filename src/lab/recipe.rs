@@ -8,6 +8,7 @@ use vaultwright_model::recipe::Rules;
 use vaultwright_model::{Algorithm, DigestForm, Edit, Recipe, Settings};
 
 use crate::editor::Editor;
+use crate::ui::chosen_index;
 
 const FORMS: [(DigestForm, &str); 2] =
     [(DigestForm::Bytes, "Bytes"), (DigestForm::Hex, "Hex text")];
@@ -33,9 +34,7 @@ fn select(
     choose: Callback<usize>,
 ) -> AnyView {
     let option = |(at, label)| view! { <option prop:selected=move || chosen.get() == Some(at)>{label}</option> };
-    let choose = move |event| {
-        choose.run(event_target::<web_sys::HtmlSelectElement>(&event).selected_index() as usize)
-    };
+    let choose = move |event| choose.run(chosen_index(&event));
     view! { <label>{title} <select on:change=choose>{labels.into_iter().enumerate().map(option).collect_view()}</select></label> }.into_any()
 }
 

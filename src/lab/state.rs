@@ -1,12 +1,11 @@
 //! What the Rows tab shows, and the jobs that keep it in step with the model.
 
 use std::cell::RefCell;
-use std::sync::Arc;
 use std::time::Duration;
 
 use leptos::prelude::*;
 use vaultwright_hash::lab::{Profile, Summary};
-use vaultwright_model::{Id, Model, Name, file};
+use vaultwright_model::{Id, Name};
 use vaultwright_plan::Plan;
 use vaultwright_rows::Options;
 use vaultwright_worker::Failure;
@@ -130,16 +129,8 @@ impl Lab {
     }
 
     fn follow_model(self) {
-        // Without the diagrams, so that moving a box hashes nothing again.
-        let text = Memo::new(move |_| {
-            let has_rows = self.delivery.read().is_some();
-            let model = Model {
-                diagrams: Vec::new(),
-                comments: Arc::default(),
-                ..(*self.editor.model()).clone()
-            };
-            has_rows.then(|| file::write(&model))
-        });
+        let text =
+            Memo::new(move |_| self.delivery.read().is_some().then(|| self.editor.bare_text()));
         Effect::new(move |waiting: Option<Option<TimeoutHandle>>| {
             waiting.flatten().inspect(|waiting| waiting.clear());
             self.retries.track();

@@ -10,7 +10,7 @@ use super::state::{Lab, View};
 use crate::editor::download_blob;
 use crate::jobs::ask_with;
 use crate::rows::{Intake, ReadingForm};
-use crate::ui::{Dialog, Icon, IconButton};
+use crate::ui::{Dialog, Icon, IconButton, chosen_index};
 
 /// A clipboard is no place for more.
 const MOST_COPIED: usize = 100_000;
@@ -28,9 +28,6 @@ pub fn Toolbar(lab: Lab) -> impl IntoView {
     };
     let delivery_option = move |(at, delivery): (usize, crate::editor::Delivery)| {
         view! { <option prop:selected=move || lab.position.get() == at>{delivery.name}</option> }
-    };
-    let index = |event: &web_sys::Event| {
-        event_target::<web_sys::HtmlSelectElement>(event).selected_index() as usize
     };
     let view_button = move |view: View, label: &'static str| {
         let findings =
@@ -59,11 +56,11 @@ pub fn Toolbar(lab: Lab) -> impl IntoView {
     };
     view! {
         <div class="toolbar lab-toolbar" hidden=move || tables.read().is_empty()>
-            <select aria-label="Table" title=move || lab.table.get().map(|it| it.1.to_string()) on:change=move |event| intake.shown.set(Some(tables.read()[index(&event)].0))>
+            <select aria-label="Table" title=move || lab.table.get().map(|it| it.1.to_string()) on:change=move |event| intake.shown.set(Some(tables.read()[chosen_index(&event)].0))>
                 {move || tables.get().into_iter().map(table_option).collect_view()}
             </select>
             <Show when=move || lab.delivery.read().is_some() fallback=|| view! { <span class="grow" /> }>
-                <select aria-label="Delivery" title=move || lab.delivery.get().map(|it| it.name) on:change=move |event| lab.chosen_position.set(Some(index(&event)))>
+                <select aria-label="Delivery" title=move || lab.delivery.get().map(|it| it.name) on:change=move |event| lab.chosen_position.set(Some(chosen_index(&event)))>
                     {move || lab.deliveries().into_iter().enumerate().map(delivery_option).collect_view()}
                 </select>
                 {view_button(View::Digests, "Digests")}

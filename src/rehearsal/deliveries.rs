@@ -49,7 +49,7 @@ pub fn deliveries(rehearsal: Rehearsal) -> AnyView {
             return;
         };
         let job = Draft::Copy(
-            rehearsal.model_text(),
+            editor.bare_text(),
             Delivered { table: table.clone(), load: from, options },
         );
         let name = if from == to { name } else { format!("Day {}", to + 1) };
@@ -128,7 +128,7 @@ pub fn deliveries(rehearsal: Rehearsal) -> AnyView {
 fn make_up(rehearsal: Rehearsal, tables: Vec<(Id, String)>) {
     let editor = rehearsal.editor;
     let (owners, names): (Vec<Id>, Vec<String>) = tables.into_iter().unzip();
-    let job = Draft::MadeUp(rehearsal.model_text(), names);
+    let job = Draft::MadeUp(editor.bare_text(), names);
     spawn_local(async move {
         match ask(job, Vec::new()).await {
             Ok(all) => editor.samples.update(|samples| {

@@ -3,7 +3,7 @@
 use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use vaultwright_model::{Id, Model, file};
+use vaultwright_model::Id;
 use vaultwright_worker::rehearsal::{
     Delivered, Fault, Gain, Look, Rehearse, Seen, Sight, Step, Stop,
 };
@@ -99,12 +99,6 @@ fn stop_engine() {
 }
 
 impl Rehearsal {
-    /// Without the diagrams, so that moving a box makes nothing stale.
-    pub fn model_text(self) -> String {
-        let model = (*self.editor.model()).clone();
-        file::write(&Model { diagrams: Vec::new(), comments: Default::default(), ..model })
-    }
-
     /// The tables that take deliveries: the owner of each, and `SOURCE.TABLE`.
     pub fn tables(self) -> Vec<(Id, String)> {
         let plan = self.editor.plan();
@@ -118,7 +112,7 @@ impl Rehearsal {
 
     pub fn is_stale(self) -> bool {
         let differs = |it: &Played| {
-            it.model != self.model_text() || it.samples != *self.editor.samples.read()
+            it.model != self.editor.bare_text() || it.samples != *self.editor.samples.read()
         };
         !self.steps.read().is_empty() && self.played.read().as_ref().is_some_and(differs)
     }
@@ -148,7 +142,7 @@ impl Rehearsal {
             self.asked.set(None);
             stop_engine();
         }
-        let (model, samples) = (self.model_text(), self.editor.samples.get());
+        let (model, samples) = (self.editor.bare_text(), self.editor.samples.get());
         let entities = self.editor.model().entities().map(|entity| entity.id()).collect();
         // The tab takes room from the canvas, where the gains are about to show.
         if self.played.read().is_none() && self.editor.model().entities().count() <= FEW_BOXES {

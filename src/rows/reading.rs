@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 use vaultwright_rows::{Choice, DateOrder, DecimalMark, Options};
 
+use crate::ui::chosen_index;
+
 /// A way to set one option.
 type Setting = (&'static str, fn(&mut Options));
 
@@ -85,8 +87,7 @@ pub fn ReadingForm(options: Signal<Options>, set: Callback<Options>) -> impl Int
             view! { <option prop:selected=is_chosen>{label}</option> }
         };
         let choose = move |event: web_sys::Event| {
-            let at = event_target::<web_sys::HtmlSelectElement>(&event).selected_index();
-            set.run(changed(&options.get(), settings[at as usize].1));
+            set.run(changed(&options.get(), settings[chosen_index(&event)].1));
         };
         view! { <label>{title} <select on:change=choose>{settings.iter().map(option).collect_view()}</select></label> }
     };

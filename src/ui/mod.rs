@@ -17,3 +17,8 @@ pub use remembered::remembered;
 pub use splitter::{Edge, Splitter};
 pub use tabs::Tabs;
 pub use virtual_list::VirtualList;
+
+/// The position of the option that was chosen, for a `<select>`'s change.
+pub fn chosen_index(event: &web_sys::Event) -> usize {
+    leptos::prelude::event_target::<web_sys::HtmlSelectElement>(event).selected_index() as usize
+}

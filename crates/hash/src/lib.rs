@@ -15,6 +15,7 @@ mod lanes;
 mod method;
 mod reordering;
 mod shape;
+mod spelling;
 mod step;
 pub mod visible;
 

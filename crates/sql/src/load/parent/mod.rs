@@ -1,11 +1,14 @@
 //! Loads a hub, reference table or link: the keys that it does not have yet.
 
+mod early_keys;
+mod payloads;
+
 use vaultwright_model::Slot;
 use vaultwright_plan::{Column, Feed, Key, Parent, Part, Role, Table};
 
 use super::batch::{Batch, Fault, free_of, origin_column, origin_order};
 use super::layout::{key_part_columns, stored_parts};
-use crate::query::{Order, Over, Rel, Select, Steps, ascending, exists, matching, not_exists};
+use crate::query::{Order, Over, Rel, Select, Steps, ascending, exists, matching};
 use crate::script::{Block, Statement};
 use crate::writer::Writer;
 
@@ -57,11 +60,6 @@ impl<'a> ParentLoad<'_, 'a> {
         block
     }
 
-    fn early_keys(&self) -> Option<&'a Table> {
-        let Parent::Hub(hub) = self.parent else { return None };
-        self.writer.plan.hubs[hub].early_keys.as_ref()
-    }
-
     /// The name under which a column's value travels through the steps.
     pub fn carried(&self, column: &Column) -> String {
         match (column.role, origin_column(column.role)) {
@@ -101,42 +99,6 @@ impl<'a> ParentLoad<'_, 'a> {
             faults.push((format!("c.{KEY} IS NOT NULL"), "conflict"));
         }
         (rows, faults)
-    }
-
-    /// The keys of a transactional link whose payloads differ, in the batch or from the stored one.
-    fn payload_conflicts(&self, block: &mut Block<'a>) -> Option<Rel> {
-        let writer = self.writer;
-        self.feeds.first().filter(|feed| !feed.payload.is_empty())?;
-        let payload: Vec<&Column> =
-            self.table.columns.iter().filter(|it| matches!(it.role, Role::Attribute(_))).collect();
-        let mut steps = Steps::default();
-        let delivered = self.feeds.iter().map(|feed| {
-            let batch = writer.batch(feed.stage);
-            let (rows, faults) = self.rows_and_faults(feed, None);
-            let values: Vec<_> = feed.payload.iter().map(|stored| batch.stored(stored)).collect();
-            rows.column(KEY, batch.key(feed.key))
-                .column("dv_state", writer.digests.exact(&values))
-                .filters(free_of(&faults))
-        });
-        let delivered = steps.add("payloads", delivered.collect::<Vec<_>>());
-        let values: Vec<_> = payload.iter().map(|column| writer.exact_value("t", column)).collect();
-        let identity = writer.at("t", self.table, writer.identity_role());
-        let stored = Select::from(writer.aliased(self.table, "t"))
-            .column(KEY, &identity)
-            .column("dv_state", writer.digests.exact(&values))
-            .filter(exists(&delivered.aliased("b"), &[format!("b.{KEY} = {identity}")]));
-        let all = steps.add("with_stored", vec![delivered.select("b"), stored]);
-        let key = [KEY.to_owned()];
-        let differing =
-            Select::from(all.aliased("b")).keep("b", &key).group_by(vec![format!("b.{KEY}")]);
-        let query = steps.finish(differing.having("COUNT(DISTINCT b.dv_state) > 1"));
-        let name = self.writer.work_name(&format!("dv_conflicts_{}", self.slug));
-        Some(block.work(
-            "An event never changes: find the keys that have two payloads.",
-            name,
-            query,
-            &key,
-        ))
     }
 
     pub fn candidates(
@@ -226,47 +188,6 @@ impl<'a> ParentLoad<'_, 'a> {
             "spelled",
             texts.iter().fold(respelled, |select, name| select.column(name, format!("s.{name}"))),
         )
-    }
-
-    fn note_early_keys(&self, block: &mut Block<'a>, table: &'a Table, new: &Rel) {
-        let writer = self.writer;
-        let at = |alias, name: &'static str| writer.at(alias, table, name);
-        let row = |select, key: String, delivered| {
-            writer.row(select, table, |column| match column.role {
-                Role::Own("dv_key") => Some(key.clone()),
-                Role::Own("dv_delivered") => Some(writer.dialect.boolean(delivered).into()),
-                _ => None,
-            })
-        };
-        let mut rows = vec![row(
-            Select::from(new.aliased("b")).filter("b.dv_is_own = 0"),
-            format!("b.{KEY}"),
-            false,
-        )];
-        let own = self.feeds.iter().filter(|feed| feed.is_own).map(|feed| {
-            let batch = writer.batch(feed.stage);
-            let keys = Select::from(batch.from()).column(KEY, batch.key(feed.key));
-            keys.filters(free_of(&batch.key_faults(feed.key)))
-        });
-        let (own, mut steps): (Vec<Select>, _) = (own.collect(), Steps::default());
-        if !own.is_empty() {
-            // One subquery for all feeds: the warehouses take none that is correlated beside an OR.
-            let own = steps.add("own_keys", own);
-            let noted = [
-                format!("{} = {}", at("d", "dv_key"), at("e", "dv_key")),
-                writer.is_true(&at("d", "dv_delivered")),
-            ];
-            let arrived = Select::from(writer.aliased(table, "e"))
-                .filter(not_exists(&writer.aliased(table, "d"), &noted))
-                .filter(exists(&own.aliased("b"), &[format!("b.{KEY} = {}", at("e", "dv_key"))]));
-            rows.push(row(arrived, at("e", "dv_key"), true));
-        }
-        let comment =
-            "Remember the keys that only a link has named, until the hub's own feed delivers them.";
-        block.add(
-            comment,
-            Statement::Load { table, query: steps.finish(rows), rejects: Vec::new() },
-        );
     }
 
     fn insert(&self, steps: &mut Steps, mut new: Rel) -> Select {
