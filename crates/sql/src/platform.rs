@@ -19,11 +19,12 @@ pub fn checked(target: Target) -> &'static str {
         }
         Target::BigQuery => {
             "Never run on BigQuery. ZetaSQL, Google's SQL library, parses the scripts and evaluates \
-             their queries. Transactions and table layout are only parsed."
+             their queries. Transactions and definitions are only parsed."
         }
         Target::Databricks => {
             "Never run on Databricks. Apache Spark parses the scripts and evaluates their queries. \
-             Delta Lake and the handling of errors are only parsed."
+             Definitions, changes of Delta tables and the handling of errors \
+             are only parsed."
         }
         Target::Sas => {
             "Never run on SAS. A lexer takes the programs, and their steps pass the tests on our \

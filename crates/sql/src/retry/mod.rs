@@ -74,15 +74,18 @@ impl<'a> Writer<'a> {
             let conditions = if batch.needs_own_load() {
                 vec![format!("{since} >= {run}")]
             } else if was_finished {
+                // Delta Lake takes no subquery within a subquery here.
+                let loads =
+                    self.log_rows().clause(format!("CROSS JOIN {}", self.run().aliased("r")));
                 let reader_before =
-                    self.log_rows().column("n", format!("COALESCE(MAX({number}), 0)")).filters([
+                    loads.column("n", format!("COALESCE(MAX({number}), 0)")).filters([
                         format!(
                             "{} = {}",
                             self.logged("target"),
                             self.dialect.literal(&batch.witness().object.name)
                         ),
                         format!("{} IS NULL", self.logged("backed_out_dts")),
-                        format!("{number} < {run}"),
+                        format!("{number} < r.load_no"),
                     ]);
                 vec![format!("{run} IS NOT NULL"), format!("{since} > {}", reader_before.nested())]
             } else {
