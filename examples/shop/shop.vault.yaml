@@ -10,7 +10,7 @@
 
 format: 1
 name: Shop
-description: A small wholesaler, with a customer system and a web shop.
+description: "A small wholesaler, with a customer system and a web shop."
 
 sources:
   - name: crm
@@ -77,15 +77,13 @@ links:
       - {hub: order, driving: true}
       - {hub: customer}
     from:
-      - table: shop.orders
-        keys: {order: [order_no], customer: [customer_no]}
+      - {table: shop.orders, keys: {order: [order_no], customer: [customer_no]}}
   - name: order_line
     ends:
       - {hub: order}
       - {hub: product}
     from:
-      - table: shop.order_lines
-        keys: {order: [order_no], product: [sku]}
+      - {table: shop.order_lines, keys: {order: [order_no], product: [sku]}}
 
 # A satellite keeps what one source table says about a hub or link, and every change of it.
 satellites:

@@ -68,6 +68,7 @@ fn descriptions_positions_and_staging_places_are_safe() {
         "source s changes schema from the default to landing",
     );
     check("{name: o}", "{name: spare}, {name: o}", Safe, "table s.t gains spare");
+    check("{name: o}", "{name: spare}, {name: o}", Safe, "table s.t must be staged with spare");
     check("name: Shop", "name: Shop\nsettings: {target: duckdb}", Safe, "the model changes target");
 }
 

@@ -62,3 +62,12 @@ pub(crate) fn is_delivered(alias: &str, table: &Table) -> String {
 pub(crate) fn text(row: &Row, column: usize) -> &str {
     row[column].as_deref().unwrap_or_default()
 }
+
+/// SQL for a value as text. A decimal with room for many digits leaves out its last zeros.
+pub(crate) fn shown(value: &str) -> String {
+    let text = format!("CAST({value} AS varchar)");
+    format!(
+        r"CASE WHEN regexp_matches(typeof({value}), '^DECIMAL\(\d+,([5-9]|\d\d)\)$')
+        THEN regexp_replace({text}, '(\d)\.0+$|(\.\d+?)0+$', '\1\2') ELSE {text} END"
+    )
+}

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use vaultwright_model::{DataType, Slot};
 use vaultwright_plan::{Column, ColumnType, Role, Table};
 
-use crate::engine::{at, is_delivered, literal, name_of, quoted, text};
+use crate::engine::{at, is_delivered, literal, name_of, quoted, shown, text};
 use crate::steps::gone;
 use crate::timeline::key_text;
 use crate::{Cells, Engine, Fault, Rehearsal};
@@ -31,7 +31,7 @@ impl<E: Engine> Rehearsal<E> {
         })?;
         let value = |(position, column)| match text(column, 1) {
             "BLOB" => format!("hex(#{position})"),
-            _ => format!("CAST(#{position} AS varchar)"),
+            _ => shown(&format!("#{position}")),
         };
         let values: Vec<String> = (1..).zip(&columns).map(value).collect();
         let select = format!("SELECT {} FROM {result} LIMIT {most}", values.join(", "));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use vaultwright_model::{Model, Severity, Slot, Target};
-use vaultwright_plan::{Origin, Plan, Role, StageIx, Table};
+use vaultwright_plan::{Mart, MartShape, Origin, Plan, Role, Shown, StageIx, Stored, Table};
 use vaultwright_sql::Script;
 
 use crate::engine::{at, is_delivered, literal, name_of, text};
@@ -166,12 +166,16 @@ impl<E: Engine> Rehearsal<E> {
         self.count(title, Some(date)).await
     }
 
-    /// The midnight after both the last load and the latest change that is staged, so that
-    /// histories which are dated by loads line up with those that are dated by their source.
+    /// The midnight after both the last load and the latest change or fact that is staged, so
+    /// that histories which are dated by loads line up with what is dated by its source.
     async fn next_date(&self) -> Result<String, Fault> {
         let mut moments: Vec<String> = Vec::new();
-        for stage in self.plan.stages.iter().filter(|stage| stage.query.is_none()) {
-            for &index in stage.ordered_by.iter().chain(&stage.batch) {
+        let facts: Vec<_> = self.plan.marts.iter().flat_map(|it| self.time_of(it)).collect();
+        for (position, stage) in
+            self.plan.stages.iter().enumerate().filter(|it| it.1.query.is_none())
+        {
+            let times = facts.iter().filter(|it| it.0 == position).map(|it| &it.1.column);
+            for &index in stage.ordered_by.iter().chain(&stage.batch).chain(times) {
                 let column = &stage.columns[index];
                 if column.origin == Origin::Staged && column.data_type.is_point_in_time() {
                     let value = at("s", &stage.staged, vaultwright_plan::Role::Source(index));
@@ -187,6 +191,22 @@ impl<E: Engine> Rehearsal<E> {
         let day = format!("CAST(greatest({}) AS date) + 1", moments.join(", "));
         let query = format!("SELECT COALESCE(CAST({day} AS varchar), '{FIRST_DATE}')");
         Ok(format!("{} 00:00:00", text(&self.engine.run(&query).await?[0], 0)))
+    }
+
+    /// The source columns that give a fact its time.
+    fn time_of(&self, mart: &Mart) -> Vec<(StageIx, &Stored)> {
+        let MartShape::Fact(fact) = &mart.shape else { return Vec::new() };
+        match fact.at.map(|at| mart.shown[at]) {
+            Some(Shown::Picked(pick, Role::Attribute(index))) => {
+                let satellite = self.plan.picked(mart.picks[pick]);
+                vec![(satellite.stage, &satellite.attributes[index])]
+            }
+            Some(Shown::Base(Role::Attribute(index))) => {
+                let feeds = self.plan.feeds(mart.base).iter();
+                feeds.filter_map(|feed| Some((feed.stage, feed.payload.get(index)?))).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     async fn count(&mut self, title: String, load_date: Option<String>) -> Result<(), Fault> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use vaultwright_model::Slot;
 use vaultwright_plan::{Parent, Role, Satellite, Table};
 
-use crate::engine::{at, is_delivered, literal, name_of, text};
+use crate::engine::{at, is_delivered, literal, name_of, shown, text};
 use crate::steps::gone;
 use crate::{Engine, Fault, Rehearsal, Row};
 
@@ -186,8 +186,7 @@ fn versions_query(satellite: &Satellite, key: &str) -> String {
     let view = &satellite.history;
     let roles = [Slot::ValidFrom, Slot::ValidTo, Slot::IsActive].map(Role::from).into_iter();
     let roles = roles.chain((0..satellite.attributes.len()).map(Role::Attribute));
-    let values: Vec<_> =
-        roles.map(|it| format!("CAST({} AS varchar)", at("h", view, it))).collect();
+    let values: Vec<_> = roles.map(|it| shown(&at("h", view, it))).collect();
     format!(
         "SELECT {}, {} FROM {} h WHERE {} = {key} ORDER BY {}, {} LIMIT {}",
         values.join(", "),

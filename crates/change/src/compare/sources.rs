@@ -89,6 +89,10 @@ impl Comparison<'_> {
             self.pair_columns(to, old.columns.len() + before, new.columns.len() + after);
         }
         self.columns_of_table(&staged, &["type", "description", "identity", "not_null"]);
+        let added = listed(staged.added().map(|it| it.1.name()));
+        if !added.is_empty() && new.query.is_none() && self.new.stages[to].is_used {
+            self.say(Safe, format!("must be staged with {added} from the next load on"));
+        }
         self.columns_of_table(&computed, &["as", "type", "description"]);
     }
 

@@ -24,11 +24,23 @@ fn link_named(model: &Model, name: &Name) -> Option<Arc<Link>> {
     model.links.iter().find(|link| link.name == *name).cloned()
 }
 
+fn picks_of(model: &Model, parent: (Kind, &Name)) -> Vec<Pick> {
+    let own = model.satellites.iter().filter(|it| it.parent() == Some(parent));
+    let fitting = own.filter(|it| it.fits_a_star() && it.kind.has_attributes());
+    fitting.map(|it| Pick::named(it.name.clone())).collect()
+}
+
+/// What the link has one row for at a time, so that a fact counts its amounts once.
+fn sole_driver(link: &Link) -> Option<(Kind, &Name)> {
+    let driver = link.ends.iter().find(|end| end.driving)?.target()?;
+    let rivals = link.ends.iter().filter(|end| end.driving || end.target() == Some(driver));
+    (rivals.count() == 1 && link.child_key.is_empty()).then_some(driver)
+}
+
 /// Puts the mart on that hub or link, in place of all that it read.
 pub fn rebase(model: &Model, mart: &mut Mart, kind: Kind, name: &Name) -> Result<(), String> {
     let own = || model.satellites.iter().filter(|it| it.parent() == Some((kind, name)));
-    let picks = || own().filter(|it| it.fits_a_star() && it.kind.has_attributes());
-    let picks = || picks().map(|it| Pick::named(it.name.clone())).collect();
+    let picks = || picks_of(model, (kind, name));
     let base = |wanted: Kind| (kind == wanted).then(|| name.clone());
     match (mart, kind) {
         (Mart::Pit(pit), Kind::Hub | Kind::Link) => {
@@ -53,6 +65,11 @@ pub fn rebase(model: &Model, mart: &mut Mart, kind: Kind, name: &Name) -> Result
                 Some((end.role_name(), found?.name.clone()))
             };
             let link = link_named(model, name);
+            if fact.satellites.is_empty()
+                && let Some(subject) = link.as_deref().and_then(sole_driver)
+            {
+                fact.satellites = picks_of(model, subject);
+            }
             fact.dimensions = link.iter().flat_map(|it| &it.ends).filter_map(dimension).collect();
         }
         (Mart::Pit(_), _) => return Err("A PIT stands on a hub or a link.".into()),
@@ -190,8 +207,9 @@ impl Board {
         };
         let found = links.iter().flat_map(|link| &link.ends).find_map(walk);
         let mut bridge = found.ok_or("Those links do not join up into one path.")?;
-        bridge.name =
-            self.model.unused_name(Kind::Bridge, bridge.hub.as_deref().unwrap_or_default());
+        let last = exits(&self.model, &bridge).first().map(End::role_name);
+        let ends: Vec<Name> = bridge.hub.iter().cloned().chain(last).collect();
+        bridge.name = self.model.unused_name(Kind::Bridge, &ends.join("_"));
         let spot = self.below(&Entity::Link(links[0].clone()));
         Ok(self.add("Add a bridge along those links".into(), bridge.into(), spot))
     }

@@ -57,6 +57,15 @@ fn a_new_mart_reads_all_that_fits_it() {
 }
 
 #[test]
+fn a_fact_on_a_bare_link_reads_the_hub_that_drives_it() {
+    let mut hand = Hand::on(&VAULT.replace("[{hub: order},", "[{hub: order, driving: true},"));
+    hand.add_mart(Kind::Fact, Some("purchase"), "sale").unwrap();
+    hand.expect_planned("name: sale link: purchase satellites: [terms]");
+    hand.add_mart(Kind::Fact, Some("line"), "sold").unwrap();
+    assert_eq!(hand.board.model.facts[1].satellites, []);
+}
+
+#[test]
 fn what_a_mart_cannot_read_is_refused_with_the_reason() {
     let mut hand = Hand::on(VAULT);
     assert_eq!(
@@ -85,5 +94,5 @@ fn selected_links_make_a_bridge_if_they_join_up() {
     assert!(hand.board.insert(Symbol::Mart(Kind::Bridge)).unwrap_err().contains("do not join up"));
     hand.select(&["line", "part"]);
     hand.apply(hand.board.insert(Symbol::Mart(Kind::Bridge))).unwrap();
-    hand.expect_planned("hub: order path: - line - {name: part, from: whole}");
+    hand.expect_planned("name: order_piece hub: order path: - line - {name: part, from: whole}");
 }

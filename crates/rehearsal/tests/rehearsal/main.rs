@@ -242,3 +242,23 @@ fn tables_of_one_name_in_two_databases_keep_their_own_rows() {
     let rehearsal = rehearsed(&model, true).unwrap();
     assert_eq!(["eu.t", "us.t"].map(|table| done(rehearsal.staged(0, table, 10)).total), [4, 4]);
 }
+
+#[test]
+fn loads_are_dated_after_the_facts_that_they_bring() {
+    let unordered: String =
+        SHOP.lines().filter(|it| !it.contains("ordered_by:")).flat_map(|it| [it, "\n"]).collect();
+    let fact = "
+satellites:
+  - {name: when, link: purchase, from: shop.orders, attributes: [changed_at]}";
+    let model = unordered.replace("\nsatellites:", fact)
+        + "facts: [{name: sale, link: purchase, satellites: [when], at: changed_at}]";
+    let shop = rehearsed(&model, false).unwrap();
+    assert_eq!(shop.steps[0].load_date.as_deref(), Some("2025-03-04 00:00:00"));
+}
+
+#[test]
+fn a_wide_decimal_is_shown_without_its_last_zeros() {
+    let query = "SELECT 10::decimal(38,9), 6.05::decimal(38,12), 0::decimal(38,9), 6.5::decimal(9,2), '1.00'";
+    let rows = done(rehearsed(SHOP, false).unwrap().query(0, query, 9)).cells.rows;
+    assert_eq!(rows, [["10", "6.05", "0", "6.50", "1.00"].map(|it| Some(it.to_owned()))]);
+}
