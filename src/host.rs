@@ -19,11 +19,12 @@ extern "C" {
 }
 
 #[component]
-pub fn Hosting() -> impl IntoView {
-    let editor = Editor::current();
-    editor.register(Command::new("File", "Version and licences", show_notices));
-    let updates = window_event_listener_untyped("vaultwright-updated", move |_| {
+pub fn Licences() -> impl IntoView {
+    Editor::current().register(Command::new("File", "Version and licences", show_notices));
+}
+
+pub fn announce_updates(editor: Editor) {
+    window_event_listener_untyped("vaultwright-updated", move |_| {
         editor.notify("A new version is ready. Reload the page when you like: your work is kept.");
     });
-    on_cleanup(move || updates.remove());
 }

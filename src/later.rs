@@ -13,13 +13,15 @@ const RETRY_MILLISECONDS: u32 = 2000;
 
 /// `later!(|name: Type, …| view)` shows the view once its code is there. It can use only the
 /// variables that it lists, since a closure's code would stay with the code that makes the closure.
+/// `later!(in module, |…| view)` gives it a module apart from all the others.
 macro_rules! later {
     (|| $view:expr) => { later!(| | $view) };
-    (|$($name:ident: $type:ty),*| $view:expr) => {{
+    (|$($name:ident: $type:ty),*| $view:expr) => { later!(in later, |$($name: $type),*| $view) };
+    (in $module:ident, |$($name:ident: $type:ty),*| $view:expr) => {{
         type Build = fn($($type),*) -> leptos::prelude::AnyView;
         const BUILD: Build = |$($name),*| leptos::prelude::IntoAny::into_any($view);
         #[cfg(feature = "split")]
-        #[wasm_split_helpers::wasm_split(later, fallible)]
+        #[wasm_split_helpers::wasm_split($module, fallible)]
         fn fetch() -> Result<Build, wasm_split_helpers::SplitLoaderError> {
             Ok(BUILD)
         }

@@ -9,7 +9,7 @@ import { buildSync } from "esbuild";
 /** @typedef {Record<string, string | Buffer>} Files */
 
 const [built, site] = process.argv.slice(2);
-for (const source of ["site.js", "service-worker.js", "single"]) {
+for (const source of ["packed.js", "service-worker.js", "single", "site.js"]) {
   cpSync(source, join(built, source), { recursive: true });
 }
 
@@ -31,8 +31,18 @@ const stamp = (contents) => digest(contents).toString("hex").slice(0, 12);
  */
 function bundle(entry, constants, options) {
   const define = Object.fromEntries(Object.entries(constants).map(([name, it]) => [name, JSON.stringify(it)]));
-  const common = { bundle: true, minify: true, external: ["./engine/engine.js"], define };
-  const { outputFiles } = buildSync({ entryPoints: [join(built, entry)], format: "esm", ...common, ...options, write: false });
+  const { outputFiles } = buildSync({
+    entryPoints: [join(built, entry)],
+    bundle: true,
+    minify: true,
+    format: "esm",
+    define,
+    external: ["./engine/engine.js"],
+    // wasm-bindgen lists the splitter's module once for each part.
+    logOverride: { "duplicate-object-key": "silent" },
+    ...options,
+    write: false,
+  });
   return outputFiles[0].text;
 }
 
@@ -55,8 +65,8 @@ const html = String(read("index.html"));
 const page = html.replace(SHEETS, "");
 writeFileSync(join(built, "style.css"), [...html.matchAll(SHEETS)].map(([, name]) => read(name)).join(""));
 const style = bundle("style.css", {}, { format: undefined });
-const programs = files(namesIn(".").filter((name) => name.endsWith(".wasm")));
-const notices = files(["notices/notices.txt"]);
+const programs = files(namesIn(".").filter((name) => name.endsWith(".wasm.bin")));
+const NOTICES = "notices/notices.txt";
 
 /**
  * @param {string} folder
@@ -69,22 +79,23 @@ const within = (folder, contents) =>
 function siteFiles() {
   const engine = Object.fromEntries(namesIn("engine").map((name) => [name, read(`engine/${name}`)]));
   const engineFolder = `engine-${stamp(Object.values(engine))}`;
+  const unpacking = { inject: [join(built, "packed.js")] };
   const app = {
     ...programs,
-    ...notices,
+    ...files([NOTICES]),
     "style.css": style,
-    "worker_loader.js": bundle("worker_loader.js", {}),
+    "worker_loader.js": bundle("worker_loader.js", {}, unpacking),
     "engine/engine.js": `export * from "../../${engineFolder}/engine.js";`,
   };
   const top = files(["icon.svg", "manifest.json", "vault.schema.json"]);
-  const scripts = ["site.js", "service-worker.js"].map((name) => bundle(name, {}));
+  const scripts = [bundle("site.js", {}, unpacking), bundle("service-worker.js", {})];
   const VERSION = `app-${stamp([page, ...scripts, ...Object.values({ ...app, ...top })])}`;
   const head = `<link rel="stylesheet" href="./${VERSION}/style.css" />
     <link rel="manifest" href="./manifest.json" />
-    <link rel="preload" href="./${VERSION}/vaultwright-page_bg.wasm" as="fetch" crossorigin />
+    <link rel="preload" href="./${VERSION}/vaultwright-page_bg.wasm.bin" as="fetch" crossorigin />
     <script type="module" src="./${VERSION}/site.js"></script>`;
   const named = {
-    ...within(VERSION, { ...app, "site.js": bundle("site.js", { VERSION }) }),
+    ...within(VERSION, { ...app, "site.js": bundle("site.js", { VERSION }, unpacking) }),
     ...within(engineFolder, engine),
   };
   const FILES = { changing: ["./", ...Object.keys(top)], namedByContent: Object.keys(named) };
@@ -98,9 +109,9 @@ function singleFile() {
   const script = bundle("single/start.js", { ...nowhere, WORKER }, { inject: [join(built, "single/embedded.js")] });
   /** @param {string} text */
   const allow = (text) => `'sha256-${digest([text]).toString("base64")}'`;
-  const embedded = Object.entries({ ...programs, ...notices }).map(([name, content]) => {
-    const address = `data:;base64,${gzipSync(content).toString("base64")}`;
-    return `<script type="text/plain" id="${basename(name)}">${address}</script>\n`;
+  const embedded = Object.entries({ ...programs, [NOTICES]: gzipSync(read(NOTICES)) }).map(([name, packed]) => {
+    const address = `data:;base64,${packed.toString("base64")}`;
+    return `<script type="text/plain" id="${basename(name, ".bin")}">${address}</script>\n`;
   });
   return changed(page, [
     [/script-src 'self'/, `script-src ${allow(script)}`],

@@ -7,7 +7,8 @@ import start from "./vaultwright-page.js";
 const beside = (name) => new URL(name, import.meta.url).href;
 
 provide({
-  startWorker: () => confinedWorker(`import ${JSON.stringify(beside("worker_loader.js"))}`, { type: "module" }),
+  // Firefox does not ask the service worker for a worker's static imports.
+  startWorker: () => confinedWorker(`import(${JSON.stringify(beside("worker_loader.js"))}).catch(reportError)`),
   hasEngine: () => true,
   showNotices: () => void open(beside("notices/notices.txt")),
 });

@@ -24,6 +24,7 @@ use vaultwright_model::{Edit, Id, Kind, Model, Name, Source, Waivers, counted};
 use crate::canvas::ALIGNMENTS;
 use crate::editor::{DockTab, Editor};
 use crate::form::{Control, Field, TypeSuggestions, button, part, section, text, when};
+use crate::later::later;
 use crate::ui::{Icon, IconButton};
 pub use attributes::{attribute_name, source_column};
 pub use entity::entity_field;
@@ -37,7 +38,10 @@ pub fn Inspector() -> impl IntoView {
     let form = move |(_, ids): (u32, Vec<Id>)| {
         let form = untrack(|| match ids[..] {
             [] => whole_model(),
-            [id] => entity::form(id).or_else(|| table::form(id)).or_else(|| source::form(id)),
+            [id] if editor.model().entities().any(|entity| entity.id() == id) => {
+                Some(later!(in forms, |id: Id| entity::form(id)))
+            }
+            [id] => Some(later!(|id: Id| table::form(id).or_else(|| source::form(id)))),
             _ => Some(several(ids.len())),
         });
         view! { <div class="form">{form}</div> }

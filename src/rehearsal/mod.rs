@@ -25,7 +25,7 @@ pub fn RehearsalPanel() -> impl IntoView {
         true => panel().into_any(),
         false => crate::panels::empty_state(
             "This single file leaves out the rehearsal",
-            "Its database would make the file four times as large. Vaultwright as a site has it, and the scripts for DuckDB run in DuckDB itself.",
+            "To rehearse, use Vaultwright as a site, or export the scripts for DuckDB and run them there.",
         ),
     }
 }

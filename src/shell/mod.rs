@@ -26,6 +26,7 @@ pub fn App() -> impl IntoView {
     let session = Session::provide(editor);
     crate::rows::Intake::provide(editor, session);
     follow_theme(editor);
+    crate::host::announce_updates(editor);
     window_event_listener(ev::keydown, move |event| editor.press(&event));
     window_event_listener(ev::dragover, |event| event.prevent_default());
     window_event_listener(ev::drop, move |event| {

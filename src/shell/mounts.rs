@@ -20,7 +20,7 @@ pub fn residents() -> Vec<AnyView> {
         view! { <crate::rehearsal::Rehearsing /> }.into_any(),
         view! { <crate::rows::IntakeDialog /> }.into_any(),
         view! { <crate::inspector::SettingsDialog /> }.into_any(),
-        view! { <crate::host::Hosting /> }.into_any(),
+        view! { <crate::host::Licences /> }.into_any(),
     ]
 }
 

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { pathToFileURL } from "node:url";
 import { test as base, expect, type Download, type Locator, type Page } from "@playwright/test";
 import sirv from "sirv";
 
@@ -11,6 +12,7 @@ export { expect };
 const FOLDER = "/some/folder";
 
 export const SITE = process.env.VAULTWRIGHT_SITE ?? "../../dist";
+export const SINGLE_FILE = pathToFileURL(process.env.VAULTWRIGHT_FILE ?? `${SITE}/vaultwright.html`).href;
 
 /** Serves the files on a port of their own. `asked` lists each request that arrives. */
 export async function serve(folder: string): Promise<{ address: string; asked: string[]; stop: () => void }> {
@@ -50,7 +52,8 @@ export const test = base.extend<{ faults: string[] }, { site: string }>({
       });
       context.on("request", (request) => {
         const { protocol, origin } = new URL(request.url());
-        const isOwn = context.pages().some((page) => page.url().startsWith(origin));
+        const askers = [...context.pages(), ...context.serviceWorkers()];
+        const isOwn = askers.some((asker) => asker.url().startsWith(origin));
         if (protocol.startsWith("http") && !isOwn && !request.isNavigationRequest()) faults.push(request.url());
       });
       // A test cannot answer the system's file dialogs, so the page falls back on downloads.

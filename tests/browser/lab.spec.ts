@@ -187,7 +187,7 @@ test("stored rows follow a column's rename, through a reload and an undo", async
   await expect(digest(page, "Ada||7")).toBeVisible();
 });
 
-for (const file of ["worker_loader.js", "worker_bg.wasm"]) {
+for (const file of ["worker_loader.js", "worker_bg.wasm.bin"]) {
   test(`when ${file} does not load, the page says so and can try again`, async ({ page, context, faults }) => {
     await openModel(page, MODEL);
     await context.route(`**/${file}`, (route) => route.fulfill({ status: 503 }));

@@ -5,14 +5,6 @@ const executablePath =
   process.env.CHROMIUM ??
   ["/usr/bin/chromium", "/usr/bin/chromium-browser"].find((path) => existsSync(path));
 
-const chromium = executablePath ? { launchOptions: { executablePath } } : { channel: "chrome" };
-/** An ordinary Firefox, driven by WebDriver BiDi. */
-const firefox = {
-  browserName: "firefox",
-  channel: "moz-firefox",
-  launchOptions: { executablePath: process.env.FIREFOX },
-} as const;
-
 export default defineConfig({
   testMatch: "*.spec.ts",
   timeout: 90_000,
@@ -26,6 +18,6 @@ export default defineConfig({
     actionTimeout: 15_000,
     // It would fetch the whole site for each test, and answer in place of the tests' routes.
     serviceWorkers: "block",
-    ...(process.env.FIREFOX ? firefox : chromium),
+    ...(executablePath ? { launchOptions: { executablePath } } : { channel: "chrome" }),
   },
 });

@@ -65,6 +65,8 @@ test("each feature", async ({ browser, site }) => {
 });
 
 test("the first load", async ({ page }) => {
-  const bytes = (await firstLoad(page)).reduce((sum, [, bytes]) => sum + bytes, 0);
-  addRow(["page, first load, gzipped", `${Math.round(bytes / 1000)} kB`, ...FOLDERS.slice(1).map(() => "")]);
+  const { editor, forms } = await firstLoad(page);
+  for (const [job, bytes] of [["first load", editor], ["first selection", forms]] as const) {
+    addRow([`page, ${job}, gzipped`, `${Math.round(bytes / 1000)} kB`, ...FOLDERS.slice(1).map(() => "")]);
+  }
 });

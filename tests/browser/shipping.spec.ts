@@ -2,14 +2,11 @@
 import { createHash } from "node:crypto";
 import { cpSync, existsSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import type { Page } from "@playwright/test";
 import { strFromU8, unzipSync } from "fflate";
 import { firstLoad } from "./first-load";
-import { downloaded, dropFile, expect, fromFileMenu, inspector, select, serve, SITE, startEmpty, startExample, test } from "./fixture";
+import { downloaded, dropFile, expect, fromFileMenu, inspector, select, serve, SINGLE_FILE, SITE, startEmpty, startExample, test } from "./fixture";
 import { add, connect, spot } from "./stage";
-
-const SINGLE_FILE = pathToFileURL(process.env.VAULTWRIGHT_FILE ?? join(SITE, "vaultwright.html")).href;
 
 const press = (page: Page, name: string): Promise<void> => page.getByRole("button", { name, exact: true }).click();
 const name = (page: Page) => inspector(page).getByLabel("Name", { exact: true });
@@ -47,15 +44,15 @@ async function expectNotices(page: Page): Promise<void> {
 
 test.describe.configure({ timeout: 240_000 });
 
-test("a first visit fetches under 1 MB, gzipped, to edit the example", async ({ page }) => {
-  const files = await firstLoad(page);
-  expect(files.filter(([file]) => file.endsWith(".wasm"))).toHaveLength(1);
-  expect(files.reduce((sum, [, bytes]) => sum + bytes, 0)).toBeLessThan(1_000_000);
+test("a first visit fetches under 1 MB, gzipped, and little more to edit entities", async ({ page }) => {
+  const { editor, forms } = await firstLoad(page);
+  expect(editor).toBeLessThan(1_000_000);
+  expect(forms).toBeLessThan(150_000);
 });
 
 test("a panel whose code does not arrive says so, and shows once it does", async ({ page, context }) => {
   await startExample(page);
-  await context.route("**/later.wasm", (route) => route.fulfill({ status: 503 }));
+  await context.route("**/split_later.wasm*", (route) => route.fulfill({ status: 503 }));
   await page.getByRole("tab", { name: "SQL" }).click();
   await expect(page.getByText("could not be loaded")).toBeVisible();
   await select(page, "hub customer");
@@ -120,8 +117,7 @@ test.describe("with its service worker", () => {
     await rehearse(page);
   });
 
-  test("Chromium can install it as an app", async ({ page, context, browserName }) => {
-    test.skip(browserName !== "chromium");
+  test("Chromium can install it as an app", async ({ page, context }) => {
     const session = await context.newCDPSession(page);
     expect((await session.send("Page.getAppManifest")).errors).toEqual([]);
     const { installabilityErrors } = await session.send("Page.getInstallabilityErrors");

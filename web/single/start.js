@@ -5,7 +5,6 @@ import start from "../vaultwright-page.js";
 
 provide({
   startWorker() {
-    // Chromium starts no module as a worker from a file.
     const worker = confinedWorker(WORKER);
     void fetch("worker_bg.wasm").then(async (program) => worker.postMessage(await program.arrayBuffer()));
     return worker;

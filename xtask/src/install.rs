@@ -94,6 +94,20 @@ pub fn chromium() -> Result<PathBuf> {
     CHROMIUM.ensure(|| chosen.clone().or_else(|| places.into_iter().find_map(find)))
 }
 
+pub fn installed_firefox() -> Option<PathBuf> {
+    let places = [
+        "firefox-esr",
+        "firefox",
+        "/Applications/Firefox.app/Contents/MacOS/firefox",
+        "C:/Program Files/Mozilla Firefox/firefox.exe",
+    ];
+    env::var_os("FIREFOX").map(PathBuf::from).or_else(|| places.into_iter().find_map(find))
+}
+
+pub fn firefox() -> Result<()> {
+    FIREFOX.ensure(installed_firefox).map(drop)
+}
+
 pub fn node_packages() -> Result<()> {
     [BROWSER_TESTS, WEB].into_iter().try_for_each(packages_of)
 }
@@ -150,6 +164,12 @@ const CHROMIUM: SystemPackage = SystemPackage {
     apt: "chromium",
     brew: "--cask google-chrome",
     winget: "Google.Chrome",
+};
+const FIREFOX: SystemPackage = SystemPackage {
+    title: "Firefox (or set FIREFOX to its path)",
+    apt: "firefox-esr",
+    brew: "--cask firefox",
+    winget: "Mozilla.Firefox",
 };
 const NODE: SystemPackage = SystemPackage {
     title: "Node.js 20 or later",

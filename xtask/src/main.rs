@@ -6,6 +6,7 @@ mod notices;
 mod page;
 mod platforms;
 mod release;
+mod similar;
 mod verify;
 mod wasm;
 
@@ -33,7 +34,7 @@ enum Task {
         #[arg(long)]
         test: bool,
     },
-    /// Run all tests: Rust, then the page in Chromium
+    /// Run all tests: Rust, then the page in Chromium and Firefox
     Test,
     /// Run the load tests on the emulators of SQL Server, Snowflake, BigQuery and Databricks
     TestPlatforms {
@@ -54,7 +55,7 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Install everything that the other tasks need
+    /// Install everything that the other tasks need, and Firefox, whose tests are otherwise skipped
     Install,
 }
 
@@ -83,7 +84,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Lint => verify::lint(),
         Task::Bench { name: None, .. } => bench::all(),
         Task::Bench { name: Some(name), arguments } => name.run(&arguments),
-        Task::Install => install::everything(),
+        Task::Install => install::firefox().and_then(|()| install::everything()),
     }
 }
 

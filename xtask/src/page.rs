@@ -17,7 +17,7 @@ pub fn build() -> Result<PathBuf> {
     for entry in fs::read_dir(&built)? {
         let file = entry?.path();
         if file.extension().is_some_and(|ending| ending == "wasm") {
-            wasm::compact(&file)?;
+            wasm::pack(&file)?;
         }
     }
     run(line("node pack.js")?.args([&built, &site]).current_dir(WEB))?;

@@ -69,7 +69,7 @@ impl Release {
         fs::copy(&self.single_file, &single_file)?;
         generates(&unpacked.join(program_name()))?;
 
-        let mut tests = verify::browser_tests("npm test -- shipping", &site)?;
+        let mut tests = verify::browser_tests("npm test -- shipping firefox", &site)?;
         run(tests.env("VAULTWRIGHT_FILE", single_file))?;
 
         let checkout = path::absolute(".")?.display().to_string().replace('\\', "/");

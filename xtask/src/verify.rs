@@ -11,7 +11,8 @@ use crate::install::{self, BROWSER_TESTS, WASM, WEB};
 use crate::{line, page, run, target};
 
 /// The page and its worker are only ever built for the browser.
-pub const NATIVE: &str = "--locked --workspace --exclude vaultwright-page --exclude vaultwright-worker";
+pub const NATIVE: &str =
+    "--locked --workspace --exclude vaultwright-page --exclude vaultwright-worker";
 const BROWSER: &str = "--locked --package vaultwright-page --package vaultwright-worker";
 
 pub fn lint() -> Result<()> {

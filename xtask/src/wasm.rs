@@ -5,18 +5,18 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
+use libdeflater::{CompressionLvl, Compressor};
 use wasm_encoder::reencode::{Error, Reencode};
 use wasm_encoder::{CodeSection, FunctionSection, Module};
 use wasmparser::{
-    CodeSectionReader, CustomSectionReader, FunctionSectionReader, KnownCustom, Name, Parser,
-    Payload, TypeRef,
+    CodeSectionReader, CustomSectionReader, FunctionSectionReader, Parser, Payload, TypeRef,
 };
 
-use crate::{line, run};
+use crate::{line, run, similar};
 
 const PAGE: &str = "vaultwright-page";
 
-/// Replaces the page in `folder` by its first load, and a module of all that `later!` reaches.
+/// Replaces the page in `folder` by its first load, and modules of all that `later!` reaches.
 pub fn split(compiled: &Path, folder: &Path) -> Result<()> {
     let (whole, first, bindings) =
         (fs::read(compiled)?, folder.join("first.wasm"), format!("./{PAGE}.js"));
@@ -28,12 +28,14 @@ pub fn split(compiled: &Path, folder: &Path) -> Result<()> {
     Ok(fs::remove_file(first)?)
 }
 
-/// Sorts the functions by name, and then drops the names. The instances of a generic function come
-/// to stand within gzip's window of each other, which saves a tenth.
-pub fn compact(file: &Path) -> Result<()> {
+/// Writes `FILE.bin`: the module without its names, gzipped. Reordering its functions saves an eighth.
+pub fn pack(file: &Path) -> Result<()> {
     let (bytes, mut module) = (fs::read(file)?, Module::new());
-    Reorder::by_name(&bytes)?.parse_core_module(&mut module, Parser::new(0), &bytes)?;
-    Ok(fs::write(file, module.finish())?)
+    Reorder::by_likeness(&bytes)?.parse_core_module(&mut module, Parser::new(0), &bytes)?;
+    let (module, mut gzip) = (module.finish(), Compressor::new(CompressionLvl::best()));
+    let mut packed = vec![0; gzip.gzip_compress_bound(module.len())];
+    let length = gzip.gzip_compress(&module, &mut packed)?;
+    Ok(fs::write(file.with_extension("wasm.bin"), &packed[..length])?)
 }
 
 struct Reorder {
@@ -44,8 +46,8 @@ struct Reorder {
 }
 
 impl Reorder {
-    fn by_name(bytes: &[u8]) -> Result<Self> {
-        let (mut imported, mut names) = (0, Vec::new());
+    fn by_likeness(bytes: &[u8]) -> Result<Self> {
+        let (mut imported, mut bodies) = (0, Vec::new());
         for payload in Parser::new(0).parse_all(bytes) {
             match payload? {
                 Payload::ImportSection(imports) => {
@@ -53,23 +55,12 @@ impl Reorder {
                         imported += usize::from(matches!(import?.ty, TypeRef::Func(_)));
                     }
                 }
-                Payload::FunctionSection(own) => names = vec![""; imported + own.count() as usize],
-                Payload::CustomSection(section) => {
-                    let KnownCustom::Name(parts) = section.as_known() else { continue };
-                    for part in parts {
-                        let Name::Function(functions) = part? else { continue };
-                        for function in functions {
-                            let function = function?;
-                            names[function.index as usize] = function.name;
-                        }
-                    }
-                }
+                Payload::CodeSectionEntry(body) => bodies.push(body.as_bytes()),
                 _ => {}
             }
         }
-        let mut order: Vec<usize> = (0..names.len() - imported).collect();
-        order.sort_by_key(|own| names[imported + own]);
-        let mut new_index: Vec<u32> = (0..names.len() as u32).collect();
+        let order = similar::order(&bodies);
+        let mut new_index: Vec<u32> = (0..(imported + bodies.len()) as u32).collect();
         for (new, old) in order.iter().enumerate() {
             new_index[imported + old] = (imported + new) as u32;
         }

@@ -16,6 +16,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+/// Scripts are made of many short texts, on which the system's allocator spent a third of the time.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Checks Data Vault models and generates the SQL that loads them.
 #[derive(Parser)]
 #[command(name = "vaultwright", version, after_help = failure::EXIT_CODES)]

@@ -4,11 +4,13 @@ const TYPES: [&str; 6] = ["text", "integer", "text(40)", "date", "\"decimal(12,2
 const FEEDS: [&str; 3] =
     ["feed: full", "ordered_by: changed_at, deleted_when: {column: op, equals: D}", "feed: delta"];
 const ROWS: usize = 2000;
+/// The attributes of a satellite.
+const USUAL: usize = 6;
 
 #[derive(Clone, Copy)]
 pub enum Size {
     Entities(usize),
-    /// In each satellite of a small model.
+    /// In one satellite of each table of a small model.
     Columns(usize),
 }
 
@@ -20,11 +22,11 @@ impl Size {
         }
     }
 
-    /// How many tables there are, and how many attributes a satellite has.
+    /// How many tables there are, and how many values each has for its satellites.
     fn shape(self) -> (usize, usize) {
         match self {
-            Self::Entities(count) => (count / 5, 6),
-            Self::Columns(count) => (3, count),
+            Self::Entities(count) => (count / 5, 3 * USUAL),
+            Self::Columns(count) => (3, 2 * USUAL + count),
         }
     }
 
@@ -39,7 +41,7 @@ impl Size {
                 "  - {{name: things_{n}, {feed}, primary_key: [id], columns: [{{name: id}}, \
                  {{name: owner_id}}, {{name: op}}, {{name: changed_at, type: timestamp}},\n"
             );
-            for at in 0..3 * width {
+            for at in 0..width {
                 tables += &format!("      {{name: value_{at}, type: {}}},\n", TYPES[at % 6]);
             }
             tables += "    ]}\n";
@@ -52,8 +54,9 @@ impl Size {
                 n / 4
             );
             for part in 0..3 {
-                let kept = width - usize::from(earlier && (3 * n + part) % 10 == 0);
-                let names = (0..kept).map(|at| format!("value_{}", part * width + at));
+                let end = if part < 2 { (part + 1) * USUAL } else { width };
+                let end = end - usize::from(earlier && (3 * n + part) % 10 == 2);
+                let names = (part * USUAL..end).map(|at| format!("value_{at}"));
                 satellites += &format!(
                     "- {{name: thing_{n}_{part}, hub: thing_{n}, from: {table}, attributes: [{}]}}\n",
                     names.collect::<Vec<_>>().join(", ")
@@ -68,7 +71,7 @@ impl Size {
 
     /// Lines of CSV for the first table.
     pub fn rows(self) -> impl Iterator<Item = String> {
-        let columns = 3 * self.shape().1;
+        let columns = self.shape().1;
         let header: String = (0..columns).map(|at| format!(",value_{at}")).collect();
         let values = ["a remark", "42", "north", "2024-01-31", "12.50", "true"];
         let cells: String = (0..columns).map(|at| format!(",{}", values[at % 6])).collect();

@@ -12,12 +12,13 @@ use wait4::Wait4;
 use super::models::Size;
 use crate::{command_line, run, verify};
 
+/// By the size of their files: a child's peak memory starts at its parent's, which writing them raises.
 const SIZES: [Size; 5] = [
+    Size::Columns(100),
+    Size::Columns(1000),
     Size::Entities(100),
     Size::Entities(2000),
     Size::Entities(20_000),
-    Size::Columns(100),
-    Size::Columns(1000),
 ];
 const JOBS: [(&str, &str); 9] = [
     ("check", "check new.yaml"),
@@ -41,23 +42,24 @@ pub fn measure(only: &[String]) -> Result<()> {
     };
     let scratch = tempfile::tempdir()?;
     let folders = SIZES.map(|size| scratch.path().join(size.title()));
+    let program = in_cli.then(command_line).transpose()?;
+    let mut rows = JOBS.map(|(job, _)| format!("| {job} |"));
     for (size, folder) in SIZES.iter().zip(&folders) {
         fs::create_dir(folder)?;
         fs::write(folder.join("old.yaml"), size.model(true))?;
         fs::write(folder.join("new.yaml"), size.model(false))?;
-        let mut rows = File::create(folder.join("rows.csv"))?;
-        size.rows().try_for_each(|row| rows.write_all(row.as_bytes()))?;
+        let mut csv = File::create(folder.join("rows.csv"))?;
+        size.rows().try_for_each(|row| csv.write_all(row.as_bytes()))?;
+        let Some(program) = &program else { continue };
+        eprintln!("The command line, at {}", size.title());
+        for (row, (_, words)) in rows.iter_mut().zip(JOBS) {
+            *row += &format!(" {} |", cost(program, words, folder)?);
+        }
     }
     let mut table =
         format!("| job | {} |\n|---{}|\n", SIZES.map(Size::title).join(" | "), "|--:".repeat(5));
-    // Before the page's build, since a child's peak memory starts at its parent's.
     if in_cli {
-        let program = command_line()?;
-        for (job, words) in JOBS {
-            eprintln!("$ vaultwright {words}");
-            let cells = folders.iter().map(|folder| cost(&program, words, folder));
-            table += &format!("| {job} | {} |\n", cells.collect::<Result<Vec<_>>>()?.join(" | "));
-        }
+        table += &(rows.join("\n") + "\n");
     }
     if in_page {
         let lines = scratch.path().join("page.md");
@@ -77,6 +79,7 @@ fn cost(program: &Path, words: &str, folder: &Path) -> Result<String> {
     let start = Instant::now();
     let done = command.stderr(File::create(&complaints)?).spawn()?.wait4()?;
     let milliseconds = start.elapsed().as_millis();
-    ensure!(done.status.success(), "{}: {}", folder.display(), fs::read_to_string(complaints)?);
+    let complaints = fs::read_to_string(complaints)?;
+    ensure!(done.status.success(), "{} in {}: {complaints}", done.status, folder.display());
     Ok(format!("{milliseconds} ms, {} MB", done.rusage.maxrss >> 20))
 }
