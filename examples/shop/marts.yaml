@@ -31,5 +31,8 @@ facts:
       fact-without-time: An order counts from its first change.
   - name: sale
     link: order_line
+    through: [purchase]
     satellites: [line_amounts]
-    dimensions: {product: product}
+    dimensions: {product: product, customer: customer}
+    waive:
+      fact-without-time: A line counts from its first load.

@@ -6,7 +6,9 @@ use icondata_lu::LuDownload;
 use leptos::prelude::*;
 use smol_str::ToSmolStr;
 use vaultwright_diagram::draw::Theme;
-use vaultwright_diagram::{Drawing, extend_path, next_links, rebase, take_satellite};
+use vaultwright_diagram::{
+    Drawing, extend_path, fact_ends, further_links, next_links, rebase, take_satellite,
+};
 use vaultwright_model::{
     Bridge, Calendar, Dimension, DimensionKind, Entity, Fact, Hop, Id, Kind, Mart, Materialized,
     Model, Name, Pick, Pit, Satellite,
@@ -95,9 +97,13 @@ fn named(name: Field<Name>) -> AnyView {
     view! { <span class="grow clip">{move || name.get().to_string()}</span> }.into_any()
 }
 
-fn roles_of(model: &Model, link: Option<&Name>) -> Vec<Name> {
-    let link = model.links.iter().find(|it| Some(&it.name) == link);
+fn roles_of(model: &Model, link: &Name) -> Vec<Name> {
+    let link = model.links.iter().find(|it| it.name == *link);
     link.iter().flat_map(|it| &it.ends).map(|end| end.role_name()).collect()
+}
+
+fn fact_roles(model: &Model, fact: &Fact) -> Vec<Name> {
+    fact_ends(model, fact).iter().map(|end| end.role_name()).collect()
 }
 
 fn pit(mart: Field<Mart>, pit: Field<Pit>) -> Vec<AnyView> {
@@ -126,7 +132,7 @@ fn pit(mart: Field<Mart>, pit: Field<Pit>) -> Vec<AnyView> {
         introduction(vec![base("Stands on", mart, &[Kind::Hub, Kind::Link])]),
         section(
             "Satellites",
-            "For each, it points at the row that held, or at the zero key's.",
+            "A snapshot points at the row of each that held on its date.",
             vec![
                 list("Satellite", part!(pit.satellites), |item| Row::new(vec![named(item.field)])),
                 add_satellite(mart),
@@ -151,7 +157,7 @@ fn bridge(mart: Field<Mart>, bridge: Field<Bridge>) -> Vec<AnyView> {
     let row = |item: Item<Hop>| {
         let hop = item.field;
         let ends = move || {
-            let roles = listed(move |model| roles_of(model, Some(&hop.get().name)));
+            let roles = listed(move |model| roles_of(model, &hop.get().name));
             let end = |label, role: Field<Option<Name>>| {
                 choose(label, role.or_blank(), "The one that fits", roles).titled("")
             };
@@ -167,12 +173,22 @@ fn bridge(mart: Field<Mart>, bridge: Field<Bridge>) -> Vec<AnyView> {
             bridge.update(|bridge| drop(extend_path(&model, bridge, &link)));
         }
     };
+    let id = bridge.get().id;
+    let route = move || {
+        let plan = editor.plan();
+        let MartShape::Bridge(path) = &plan.marts.iter().find(|it| it.id == id)?.shape else {
+            return None;
+        };
+        let roles = path.iter().map(|hop| plan.links[hop.link].ends[hop.to].role.clone());
+        Some(bridge.get().hub.into_iter().chain(roles).collect::<Vec<_>>().join(" → "))
+    };
     vec![
         introduction(vec![base("Starts at", mart, &[Kind::Hub])]),
         section(
             "Path",
-            "Drag from the bridge on to each link in turn. A way holds while all its links do.",
+            "The links to follow, in order. A row holds while all of its links do.",
             vec![
+                view! { <strong>{route}</strong> }.into_any(),
                 list("Link", part!(bridge.path), row),
                 adder("Follow a link", move || as_choices(next.get()), follow).bare(),
             ],
@@ -197,7 +213,11 @@ fn picks(mart: Field<Mart>, picks: Field<Vec<Pick>>, help: &'static str) -> AnyV
                 |it, names| it.attributes = Some(names),
             );
             let roles = listed(move |model| {
-                roles_of(model, mart.get().base().filter(|it| it.0 == Kind::Link).map(|it| it.1))
+                if let Mart::Fact(fact) = mart.get() {
+                    fact_roles(model, &fact)
+                } else {
+                    Vec::new()
+                }
             });
             vec![
                 check("All its attributes", takes_all, "Those that are added later too."),
@@ -236,7 +256,7 @@ fn dimension(mart: Field<Mart>, dimension: Field<Dimension>) -> Vec<AnyView> {
             pick("Kind", part!(dimension.kind), &KINDS).titled(""),
             pick("Made as", part!(dimension.materialized), &FORMS).titled(""),
         ]),
-        picks(mart, part!(dimension.satellites), "Their timelines are merged into one."),
+        picks(mart, part!(dimension.satellites), "It shows their attributes side by side."),
         star(dimension.get().id),
     ]
 }
@@ -250,7 +270,7 @@ fn fact(mart: Field<Mart>, fact: Field<Fact>) -> Vec<AnyView> {
         }
     });
     let at_end = move |role: Name| {
-        let (label, own, same) = (format!("At {role}"), role.clone(), role.clone());
+        let (label, own, same) = (format!("Dimension for {role}"), role.clone(), role.clone());
         let chosen = fact.map(
             move |it| it.dimensions.get(&own).cloned().unwrap_or_default(),
             move |it, name| {
@@ -259,8 +279,8 @@ fn fact(mart: Field<Mart>, fact: Field<Fact>) -> Vec<AnyView> {
             },
         );
         let fitting = listed(move |model| {
-            let link = model.links.iter().find(|it| Some(&it.name) == fact.get().link.as_ref());
-            let end = link.iter().flat_map(|it| &it.ends).find(|end| end.role_name() == role);
+            let ends = fact_ends(model, &fact.get());
+            let end = ends.iter().find(|end| end.role_name() == role);
             let fitting = model
                 .dimensions
                 .iter()
@@ -269,7 +289,18 @@ fn fact(mart: Field<Mart>, fact: Field<Fact>) -> Vec<AnyView> {
         });
         choose(label, chosen, "None: show its business key", fitting).titled("")
     };
-    let roles = listed(move |model| roles_of(model, fact.get().link.as_ref()));
+    let roles = listed(move |model| fact_roles(model, &fact.get()));
+    let further = listed(move |model| {
+        further_links(model, &fact.get()).iter().map(|it| it.name.clone()).collect()
+    });
+    let through = part!(fact.through);
+    let reach = move || {
+        let add = move |name: Name| through.update(|links| links.push(name));
+        vec![
+            list("Link", through, |item| Row::new(vec![named(item.field)])),
+            adder("Reach through a link", move || as_choices(further.get()), add).bare(),
+        ]
+    };
     let ends = view! { <For each=move || roles.get() key=Name::clone children=move |role| untrack(|| at_end(role)) /> };
     vec![
         introduction(vec![
@@ -283,11 +314,13 @@ fn fact(mart: Field<Mart>, fact: Field<Fact>) -> Vec<AnyView> {
         ),
         section(
             "Dimensions",
-            "Each row is tied to the dimension rows that held at its time.",
+            "Each row is tied to the dimension rows that held at its time. To make a dimension, \
+             right-click its hub.",
             vec![
                 choose("Time", part!(fact.at).or_blank(), "When its row was first known", times)
                     .titled(""),
                 ends.into_any(),
+                when(move || !further.read().is_empty() || !through.value.read().is_empty(), reach),
             ],
         ),
         star(id),

@@ -24,8 +24,8 @@ mod snap;
 mod text;
 
 pub use act::{
-    Align, Cargo, Change, Label, Verdict, extend_path, is_placeholder, next_links, rebase, rename,
-    subject_areas, take_satellite,
+    Align, Cargo, Change, Label, Verdict, extend_path, fact_ends, further_links, is_placeholder,
+    next_links, rebase, rename, subject_areas, take_satellite,
 };
 pub use board::Board;
 pub use camera::Camera;

@@ -188,6 +188,9 @@ pub struct Fact {
     pub description: Name,
     #[serde(default, skip_serializing_if = "is_default")]
     pub link: Option<Name>,
+    /// Links whose driving end is at one of its ends. Their other ends become its own too.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub through: Vec<Name>,
     /// Of the link, or of a hub at one of its ends. Each gives its newest values.
     #[serde(default, skip_serializing_if = "is_default")]
     pub satellites: Vec<Pick>,
@@ -246,7 +249,8 @@ impl Mart {
             Self::Dimension(it) => picked(&it.satellites).collect(),
             Self::Fact(it) => {
                 let dimensions = it.dimensions.values().map(|name| (Kind::Dimension, name));
-                picked(&it.satellites).chain(dimensions).collect()
+                let through = it.through.iter().map(|name| (Kind::Link, name));
+                through.chain(picked(&it.satellites)).chain(dimensions).collect()
             }
         }
     }
@@ -279,9 +283,11 @@ impl Mart {
                 let had_link = fact.link.is_some();
                 base(Kind::Link, &mut fact.link);
                 fact.satellites.retain_mut(|pick| follow(Kind::Satellite, &mut pick.name));
+                fact.through.retain_mut(|name| follow(Kind::Link, name));
                 fact.dimensions.retain(|_, name| follow(Kind::Dimension, name));
                 if had_link && fact.link.is_none() {
                     // Roles are the link's.
+                    fact.through.clear();
                     fact.dimensions.clear();
                     fact.satellites.retain(|pick| pick.role.is_none());
                 }

@@ -128,6 +128,10 @@ links:
     ends:
       - {hub: product}
       - {hub: product, role: whole}
+  - name: delivery
+    ends:
+      - {hub: order}
+      - {hub: product}
 
 satellites:
   - name: order
@@ -210,6 +214,10 @@ facts:
     at: due
     dimensions: {buyer: customer}
     materialized: table
+  - name: delivery
+    link: delivery
+    through: [purchase]
+    dimensions: {buyer: customer}
 
 diagrams:
   - name: Overview

@@ -90,6 +90,7 @@ impl Plan {
             }
             MartShape::Dimension { .. } => {}
             MartShape::Fact(fact) => {
+                facts.extend(fact.partners.iter().map(|it| format!("{} {}", it.at, it.hop.from)));
                 facts
                     .extend(self.feeds(mart.base).first().map(|feed| zone(feed.stage).to_string()));
                 facts.extend(

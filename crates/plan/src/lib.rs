@@ -18,7 +18,7 @@ use std::sync::Arc;
 use vaultwright_model::{Id, Model, Name, Settings};
 
 pub use build::Planner;
-pub use mart::{Effectivity, Fact, Hop, Level, Mart, MartShape, Period, Pick, Shown};
+pub use mart::{Effectivity, Fact, Hop, Level, Mart, MartShape, Partner, Period, Pick, Shown};
 pub use physical::{Column, ColumnType, Object, Role, Table};
 pub use problem::{Fault, Problem};
 pub use spelling::Spelling;

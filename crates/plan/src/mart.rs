@@ -38,7 +38,7 @@ pub enum Shown {
     Picked(usize, Role),
     /// A column of the hub at an end of its link.
     AtEnd(usize, Role),
-    /// A column of a link on its path.
+    /// A column of a link on a bridge's path, or of one that gives a fact a partner.
     OnPath(usize, Role),
     /// The key of the dimension's row at an end of its link.
     DimensionRow(usize),
@@ -105,8 +105,17 @@ pub struct Effectivity {
     pub is_complete: bool,
 }
 
+/// The one key that another link pairs with the key at an earlier end of a fact.
+#[derive(Debug)]
+pub struct Partner {
+    pub at: usize,
+    pub hop: Hop,
+}
+
 #[derive(Debug)]
 pub struct Fact {
+    /// Its ends after those of its link.
+    pub partners: Vec<Partner>,
     /// The position of the column that holds its time.
     pub at: Option<usize>,
     /// The attributes that could.
@@ -119,6 +128,15 @@ pub struct Fact {
 impl Mart {
     pub fn columns(&self) -> impl Iterator<Item = (&Column, Shown)> {
         self.table.columns.iter().zip(self.shown.iter().copied())
+    }
+
+    /// The links that it follows.
+    pub fn hops(&self) -> Vec<&Hop> {
+        match &self.shape {
+            MartShape::Bridge(path) => path.iter().collect(),
+            MartShape::Fact(fact) => fact.partners.iter().map(|it| &it.hop).collect(),
+            _ => Vec::new(),
+        }
     }
 
     pub fn levels(&self) -> &[Level] {
@@ -145,12 +163,11 @@ impl Plan {
         &self.satellites[pick.satellite]
     }
 
-    /// The hub or link at an end of a fact's link.
+    /// The hub or link at an end of a fact.
     pub fn at_end(&self, mart: &Mart, end: usize) -> Parent {
-        match mart.base {
-            Parent::Link(link) => self.links[link].ends[end].target,
-            hub => hub,
-        }
+        let Parent::Link(link) = mart.base else { return mart.base };
+        let partners = mart.hops().into_iter().map(|hop| &self.links[hop.link].ends[hop.to]);
+        self.links[link].ends.iter().chain(partners).nth(end).expect("the fact has that end").target
     }
 
     /// The vault's table, or the dimension, whose column this is a copy of.
@@ -159,9 +176,7 @@ impl Plan {
             (Shown::Base(role), _) => Some((self.table(mart.base), role)),
             (Shown::Picked(pick, role), _) => Some((&self.picked(mart.picks[pick]).table, role)),
             (Shown::AtEnd(end, role), _) => Some((self.table(self.at_end(mart, end)), role)),
-            (Shown::OnPath(hop, role), MartShape::Bridge(path)) => {
-                Some((&self.links[path[hop].link].table, role))
-            }
+            (Shown::OnPath(hop, role), _) => Some((&self.links[mart.hops()[hop].link].table, role)),
             (Shown::DimensionRow(end), MartShape::Fact(fact)) => {
                 let (_, dimension) = fact.dimensions.iter().find(|it| it.0 == end)?;
                 let table = &self.marts[*dimension].table;
@@ -176,12 +191,10 @@ impl Plan {
         let mut tables = vec![self.table(mart.base)];
         tables.extend(mart.picks.iter().map(|pick| &self.picked(*pick).table));
         tables.extend(mart.shown.iter().filter_map(|it| Some(self.copied_from(mart, *it)?.0)));
-        let effectivities = match &mart.shape {
-            MartShape::Bridge(path) => path.iter().map(|hop| &hop.effectivity).collect(),
-            MartShape::Fact(fact) => vec![&fact.effectivity],
-            _ => Vec::new(),
-        };
-        let satellites = effectivities.into_iter().flat_map(|it| &it.satellites);
+        let own =
+            if let MartShape::Fact(fact) = &mart.shape { Some(&fact.effectivity) } else { None };
+        let effectivities = mart.hops().into_iter().map(|hop| &hop.effectivity).chain(own);
+        let satellites = effectivities.flat_map(|it| &it.satellites);
         tables.extend(satellites.map(|it| &self.satellites[*it].table));
         for (_, dimension) in self.dated_dimensions(mart) {
             tables.extend(self.read_by(dimension));

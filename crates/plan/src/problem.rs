@@ -154,6 +154,11 @@ pub enum Fault {
         field: &'static str,
         roles: Vec<Name>,
     },
+    /// The link could give a fact's row more than one partner.
+    UnfitThrough {
+        link: Name,
+        lack: &'static str,
+    },
     /// The link has no end where the path has got to, or none to leave by.
     BrokenPath,
     LongPath,

@@ -83,6 +83,7 @@ pub fn explain(review: &Review, it: &Problem) -> Finding {
         Fault::UnclearRole { field, roles } => mart_role::explain(review, it, field, roles),
         Fault::BrokenPath | Fault::LongPath => broken_path::explain(review, it),
         Fault::BadSince | Fault::BadKeep => bad_calendar::explain(review, it),
+        Fault::UnfitThrough { link, lack } => fact_through::explain(review, it, link, lack),
         Fault::MixedZones => fact_time::mixed_zones(review, it),
         Fault::BadTime(times) => fact_time::explain(review, it, times),
     }

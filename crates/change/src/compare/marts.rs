@@ -73,7 +73,7 @@ impl Comparison<'_> {
         };
         let (impact, reason) = if is_same { (Safe, "") } else { (Migration, "it is built anew") };
         let working =
-            "hub link kind satellites path calendar keep since at dimensions materialized";
+            "hub link kind satellites through path calendar keep since at dimensions materialized";
         let working = working.split(' ').map(|field| (field, impact, reason));
         let fields: Vec<_> =
             working.chain([("description", Safe, ""), ("waive", Safe, "")]).collect();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use vaultwright_model::{
     Bridge, Dimension, Edit, End, Entity, Fact, Hop, Kind, Link, Mart, Model, Name, Pick, Pit,
-    Satellite,
+    Satellite, SatelliteKind,
 };
 
 use super::create::Spot;
@@ -37,6 +37,32 @@ fn sole_driver(link: &Link) -> Option<(Kind, &Name)> {
     (rivals.count() == 1 && link.child_key.is_empty()).then_some(driver)
 }
 
+/// The ends of its link, then those that it reaches through others.
+pub fn fact_ends(model: &Model, fact: &Fact) -> Vec<End> {
+    let ends = |name: &Name| link_named(model, name).map(|it| it.ends.clone()).unwrap_or_default();
+    let partners = fact.through.iter().flat_map(ends).filter(|end| !end.driving);
+    fact.link.iter().flat_map(ends).chain(partners).collect()
+}
+
+/// The links that would give each of the fact's rows one more partner.
+pub fn further_links(model: &Model, fact: &Fact) -> Vec<Arc<Link>> {
+    let ends = fact_ends(model, fact);
+    let fits = |link: &&Arc<Link>| {
+        let is_effectivity = |it: &&Arc<Satellite>| {
+            it.kind == SatelliteKind::Effectivity && it.link.as_ref() == Some(&link.name)
+        };
+        let driver = sole_driver(link);
+        driver.is_some()
+            && ends.iter().filter(|end| end.target() == driver).count() == 1
+            && link
+                .ends
+                .iter()
+                .all(|it| it.driving || ends.iter().all(|end| end.role_name() != it.role_name()))
+            && model.satellites.iter().filter(is_effectivity).count() == 1
+    };
+    model.links.iter().filter(fits).cloned().collect()
+}
+
 /// Puts the mart on that hub or link, in place of all that it read.
 pub fn rebase(model: &Model, mart: &mut Mart, kind: Kind, name: &Name) -> Result<(), String> {
     let own = || model.satellites.iter().filter(|it| it.parent() == Some((kind, name)));
@@ -59,18 +85,15 @@ pub fn rebase(model: &Model, mart: &mut Mart, kind: Kind, name: &Name) -> Result
         (Mart::Fact(fact), Kind::Link) => {
             let fact = Arc::make_mut(fact);
             (fact.link, fact.satellites, fact.at) = (base(Kind::Link), picks(), None);
-            let dimension = |end: &End| {
-                let found =
-                    model.dimensions.iter().find(|it| it.hub.is_some() && it.hub == end.hub);
-                Some((end.role_name(), found?.name.clone()))
-            };
+            (fact.through, fact.dimensions) = Default::default();
             let link = link_named(model, name);
             if fact.satellites.is_empty()
                 && let Some(subject) = link.as_deref().and_then(sole_driver)
             {
                 fact.satellites = picks_of(model, subject);
             }
-            fact.dimensions = link.iter().flat_map(|it| &it.ends).filter_map(dimension).collect();
+            // The first dimension of a hub has the last word.
+            model.dimensions.iter().rev().for_each(|it| _ = take_dimension(model, fact, it));
         }
         (Mart::Pit(_), _) => return Err("A PIT stands on a hub or a link.".into()),
         (Mart::Bridge(_), _) => return Err("A bridge starts at a hub and follows links.".into()),
@@ -139,13 +162,9 @@ pub fn take_satellite(model: &Model, mart: &mut Mart, satellite: &Satellite) -> 
         mart.retain_names(|kind, _| kind != Kind::Satellite);
     }
     let is_own = mart.base() == satellite.parent();
-    let end = match &*mart {
-        Mart::Fact(fact) => fact.link.as_ref().and_then(|link| link_named(model, link)),
-        _ => None,
-    };
-    let ends = end.iter().flat_map(|link| &link.ends);
+    let ends = if let Mart::Fact(fact) = &*mart { fact_ends(model, fact) } else { Vec::new() };
     let roles: Vec<Name> =
-        ends.filter(|end| end.target() == satellite.parent()).map(End::role_name).collect();
+        ends.iter().filter(|end| end.target() == satellite.parent()).map(End::role_name).collect();
     let pick = Pick { role: roles.get(1).and(roles.first().cloned()), ..Pick::named(name.clone()) };
     match mart {
         Mart::Bridge(_) => return Err("A bridge follows links, and reads no satellite.".into()),
@@ -160,16 +179,21 @@ pub fn take_satellite(model: &Model, mart: &mut Mart, satellite: &Satellite) -> 
     Ok(())
 }
 
+/// Reaches through one more link, if it takes that to get to the dimension's hub.
 fn take_dimension(model: &Model, fact: &mut Fact, dimension: &Dimension) -> Result<(), String> {
-    let link = fact.link.as_ref().and_then(|link| link_named(model, link));
-    let ends = link.iter().flat_map(|link| &link.ends);
-    let roles =
-        ends.filter(|end| end.hub.is_some() && end.hub == dimension.hub).map(End::role_name);
-    let mut roles = roles.peekable();
-    if roles.peek().is_none() {
-        return Err(format!("No end of this fact's link is the hub of {}.", dimension.name));
+    let is_its = |end: &End| end.hub.is_some() && end.hub == dimension.hub;
+    if !fact_ends(model, fact).iter().any(is_its) {
+        let way = further_links(model, fact).into_iter().find(|link| link.ends.iter().any(is_its));
+        let way = way.ok_or_else(|| {
+            format!(
+                "No end of this fact is the hub of {}, or has one partner there.",
+                dimension.name
+            )
+        })?;
+        fact.through.push(way.name.clone());
     }
-    fact.dimensions.extend(roles.map(|role| (role, dimension.name.clone())));
+    let ends = fact_ends(model, fact).into_iter().filter(is_its);
+    fact.dimensions.extend(ends.map(|end| (end.role_name(), dimension.name.clone())));
     Ok(())
 }
 
@@ -237,6 +261,10 @@ impl Board {
             (Mart::Fact(fact), Entity::Mart(Mart::Dimension(dimension))) => {
                 take_dimension(model, Arc::make_mut(fact), dimension)?;
                 format!("Tie it to {name}")
+            }
+            (Mart::Fact(fact), Entity::Link(link)) if further_links(model, fact).contains(link) => {
+                Arc::make_mut(fact).through.push(name.clone());
+                format!("Reach through {name}")
             }
             (Mart::Dimension(_), Entity::Mart(fact @ Mart::Fact(_))) => {
                 return self.connect_mart(fact, &Entity::Mart(mart.clone()));

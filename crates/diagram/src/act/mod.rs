@@ -13,7 +13,7 @@ mod naming;
 pub use areas::subject_areas;
 pub use arrange::Align;
 pub use create::is_placeholder;
-pub use marts::{extend_path, next_links, rebase, take_satellite};
+pub use marts::{extend_path, fact_ends, further_links, next_links, rebase, take_satellite};
 pub use naming::{Label, rename};
 
 use std::sync::Arc;

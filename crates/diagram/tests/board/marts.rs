@@ -96,3 +96,17 @@ fn selected_links_make_a_bridge_if_they_join_up() {
     hand.apply(hand.board.insert(Symbol::Mart(Kind::Bridge))).unwrap();
     hand.expect_planned("name: order_piece hub: order path: - line - {name: part, from: whole}");
 }
+
+#[test]
+fn a_fact_reaches_a_dimension_through_a_link_that_gives_one_partner() {
+    let driven = VAULT
+        .replace("[{hub: order}, {hub: customer", "[{hub: order, driving: true}, {hub: customer");
+    let mut hand =
+        Hand::on(&format!("{driven}  - {{name: held, link: purchase, kind: effectivity}}"));
+    hand.add_mart(Kind::Dimension, Some("customer"), "who").unwrap();
+    hand.add_mart(Kind::Fact, Some("line"), "sale").unwrap();
+    hand.expect_planned("link: line through: [purchase] dimensions: {buyer: who}");
+    let mut model = (*hand.board.model).clone();
+    model.apply(vaultwright_model::Edit::Remove(vec![hand.id("purchase")]));
+    assert!(model.facts[0].through.is_empty() && model.facts[0].dimensions.is_empty());
+}

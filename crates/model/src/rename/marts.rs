@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{change_each, key};
-use crate::{Attribute, Entity, Hop, Id, Kind, Link, Model, Name, Pick, Satellite};
+use crate::{Attribute, End, Entity, Fact, Hop, Id, Kind, Link, Model, Name, Pick, Satellite};
 
 /// As [`super::entities`].
 pub fn entities(model: &mut Model, is_meant: impl Fn(Kind, &Name) -> bool, to: Option<&Name>) {
@@ -43,17 +43,35 @@ fn attribute_names(attributes: &[Attribute]) -> Vec<Name> {
 pub struct Before {
     links: Vec<Arc<Link>>,
     satellites: Vec<Arc<Satellite>>,
+    facts: Vec<Arc<Fact>>,
 }
 
 impl Before {
     pub fn of(model: &Model) -> Self {
-        let kept = |_| Self { links: model.links.clone(), satellites: model.satellites.clone() };
+        let kept = |_| Self {
+            links: model.links.clone(),
+            satellites: model.satellites.clone(),
+            facts: model.facts.clone(),
+        };
         model.marts().next().map(kept).unwrap_or_default()
     }
 
     /// Follows the roles and attributes that the edit renamed, and lets go of the ends that it removed.
     pub fn follow(self, model: &mut Model) {
-        let Self { links, satellites } = self;
+        let Self { links, satellites, facts } = self;
+        for (old, mut new) in changed(&facts, &model.facts, |it| it.id) {
+            let is_left = |it: &&Arc<Link>| {
+                new.through.len() < old.through.len()
+                    && old.through.contains(&it.name)
+                    && !new.through.contains(&it.name)
+            };
+            let lost: Vec<Name> =
+                links.iter().filter(is_left).flat_map(|it| partner_roles(it)).collect();
+            if !lost.is_empty() {
+                follow_roles(Arc::make_mut(&mut new), &lost, &[]);
+                model.store(Entity::Mart(crate::Mart::Fact(new)));
+            }
+        }
         for (old, new) in changed(&links, &model.links, |it| it.id) {
             link(model, &old, &new);
         }
@@ -71,6 +89,21 @@ fn changed<T>(old: &[Arc<T>], new: &[Arc<T>], id: fn(&T) -> Id) -> Vec<(Arc<T>, 
         .filter(|(old, new)| !Arc::ptr_eq(old, new))
         .map(|(old, new)| (old.clone(), new.clone()))
         .collect()
+}
+
+/// The roles that it gives a fact which reaches through it.
+fn partner_roles(link: &Link) -> Vec<Name> {
+    link.ends.iter().filter(|end| !end.driving).map(End::role_name).collect()
+}
+
+fn follow_roles(fact: &mut Fact, lost: &[Name], renamed: &[(Name, Name)]) {
+    fact.dimensions.retain(|role, _| !lost.contains(role));
+    fact.satellites.retain(|pick| pick.role.as_ref().is_none_or(|role| !lost.contains(role)));
+    for role in renamed {
+        key(&mut fact.dimensions, &role.0, &role.1);
+        follow(fact.satellites.iter_mut().flat_map(|pick| &mut pick.role), role);
+        follow_owner(&mut fact.at, &role.0, &role.1);
+    }
 }
 
 fn link(model: &mut Model, old: &Link, new: &Link) {
@@ -94,15 +127,15 @@ fn link(model: &mut Model, old: &Link, new: &Link) {
     });
     change_each(&mut model.facts, |fact| {
         if fact.link.as_ref() == Some(&new.name) {
-            fact.dimensions.retain(|role, _| !lost.contains(role));
-            fact.satellites.retain(|pick| !is_lost(&pick.role));
-            for role in &roles {
-                key(&mut fact.dimensions, &role.0, &role.1);
-                follow(fact.satellites.iter_mut().flat_map(|pick| &mut pick.role), role);
-            }
+            follow_roles(fact, &lost, &roles);
             shown.iter().for_each(|attribute| follow_time(&mut fact.at, &new.name, attribute));
             follow_owner(&mut fact.at, &old.name, &new.name);
-            roles.iter().for_each(|(old, new)| follow_owner(&mut fact.at, old, new));
+        } else if fact.through.contains(&new.name) {
+            let partners = partner_roles(old);
+            let lost: Vec<Name> = lost.iter().filter(|it| partners.contains(it)).cloned().collect();
+            let roles: Vec<_> =
+                roles.iter().filter(|it| partners.contains(&it.0)).cloned().collect();
+            follow_roles(fact, &lost, &roles);
         }
     });
 }

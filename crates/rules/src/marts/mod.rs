@@ -1,6 +1,7 @@
 pub mod bad_calendar;
 pub mod broken_path;
 pub mod empty_mart;
+pub mod fact_through;
 pub mod fact_time;
 pub mod fact_without_time;
 pub mod mart_base;
@@ -19,6 +20,7 @@ pub const RULES: &[&Rule] = &[
     &mart_role::RULE,
     &broken_path::RULE,
     &bad_calendar::RULE,
+    &fact_through::RULE,
     &fact_time::RULE,
     &empty_mart::RULE,
     &fact_without_time::RULE,
@@ -45,6 +47,9 @@ fn without_part(review: &Review, problem: &Problem) -> Option<Edit> {
     changed_mart(review, problem.subject, |mart| match (mart, &problem.at[..]) {
         (Mart::Pit(it), [_, Step::Item(at)]) => drop(Arc::make_mut(it).satellites.remove(*at)),
         (Mart::Bridge(it), [_, Step::Item(at)]) => Arc::make_mut(it).path.truncate(*at),
+        (Mart::Fact(it), [Step::Field(field), Step::Item(at)]) if field == "through" => {
+            Arc::make_mut(it).through.remove(*at);
+        }
         (Mart::Fact(it), [_, Step::Field(role)]) => {
             Arc::make_mut(it).dimensions.shift_remove(role);
         }

@@ -121,9 +121,15 @@ impl MartWriter<'_, '_> {
         steps.finish(Select::from(ways.aliased("p")).columns(columns))
     }
 
-    /// The keys from which the path leads to a link row that this load added, ended or revived.
-    pub(super) fn touched_starts(&self, steps: &mut Steps, path: &[Hop]) -> Vec<Select> {
-        let (writer, mut touched) = (self.writer, Vec::new());
+    /// The keys from which the path leads to a link row that this load added, ended or revived, or
+    /// to one of the keys that are `touched`.
+    pub(super) fn touched_starts(
+        &self,
+        steps: &mut Steps,
+        path: &[Hop],
+        mut touched: Vec<Select>,
+    ) -> Vec<Select> {
+        let writer = self.writer;
         for hop in path.iter().rev() {
             let (link, from) = (&writer.plan.links[hop.link].table, Role::End(hop.from));
             let of_effectivity = writer

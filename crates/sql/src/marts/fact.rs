@@ -1,7 +1,7 @@
 //! A link's rows that still hold, each with its measures, its time and its dimensions' rows.
 
 use vaultwright_model::Slot;
-use vaultwright_plan::{Fact, Pick, Role, Shown};
+use vaultwright_plan::{Fact, Partner, Role, Shown};
 
 use super::timeline::{AT, Grain};
 use super::{MartWriter, each_once};
@@ -11,9 +11,10 @@ use crate::satellite::{ACTIVE, KEY, Shape};
 
 const TIME: &str = "dv_time";
 
-/// The link's column that holds the key of that satellite's parent.
-fn joined_by(pick: &Pick) -> Role {
-    pick.end.map_or(Role::Key, Role::End)
+/// The link's rows `t` with their partners `p1`, ..., and the key at each of the fact's ends.
+struct Ends {
+    rows: Select,
+    keys: Vec<String>,
 }
 
 impl<'w, 'a> MartWriter<'w, 'a> {
@@ -29,20 +30,54 @@ impl<'w, 'a> MartWriter<'w, 'a> {
             .collect()
     }
 
-    /// Joins each satellite's newest row as `s1`, ..., and keeps the link rows that are not deleted.
-    fn with_measures(&self, steps: &mut Steps, mut rows: Select, among: Option<&Rel>) -> Select {
+    fn own_ends(&self) -> Vec<Role> {
+        self.base()
+            .columns
+            .iter()
+            .map(|it| it.role)
+            .filter(|it| matches!(it, Role::End(_)))
+            .collect()
+    }
+
+    /// Each partner is the one that holds now, or else the zero key.
+    fn ends(&self, steps: &mut Steps, fact: &Fact, among: Option<&Rel>) -> Ends {
         let writer = self.writer;
+        let mut rows = writer.rows_among(self.base(), Role::Key, among);
+        let mut keys: Vec<String> =
+            self.own_ends().into_iter().map(|it| self.in_link(it)).collect();
+        for (Partner { at, hop }, number) in fact.partners.iter().zip(1..) {
+            let link = &writer.plan.links[hop.link].table;
+            let in_link = |role| writer.at("t", link, role);
+            let drivers = among
+                .map(|_| steps.add("drivers", rows.clone().distinct().column(KEY, &keys[*at])));
+            let pairs = writer.rows_among(link, Role::End(hop.from), drivers.as_ref());
+            let known =
+                among.map(|_| steps.add("pairs", pairs.clone().column(KEY, in_link(Role::Key))));
+            let shape = writer.shapes(&hop.effectivity)[0];
+            let newest = shape.newest(steps, &shape.activity(), known.as_ref());
+            let holding = (pairs
+                .join(&newest.aliased("e"), &[format!("e.{KEY} = {}", in_link(Role::Key))]))
+            .column(KEY, in_link(Role::End(hop.from)))
+            .column("dv_partner", in_link(Role::End(hop.to)))
+            .filter(writer.is_true(&format!("e.{ACTIVE}")));
+            let partners = steps.add("partners", holding).aliased(&format!("p{number}"));
+            rows = rows.left_join(&partners, &[format!("p{number}.{KEY} = {}", keys[*at])]);
+            keys.push(format!("COALESCE(p{number}.dv_partner, {})", writer.zero_key()));
+        }
+        Ends { rows, keys }
+    }
+
+    /// Joins each satellite's newest row as `s1`, ..., and keeps the link rows that are not deleted.
+    fn with_measures(&self, steps: &mut Steps, ends: &Ends, among: Option<&Rel>) -> Select {
+        let (writer, mut rows) = (self.writer, ends.rows.clone());
         let (mut is_active, mut is_unknown) = (Vec::new(), Vec::new());
         for (index, pick) in self.mart.picks.iter().enumerate() {
             let (shape, alias) =
                 (writer.shape(writer.plan.picked(*pick)), format!("s{}", index + 1));
-            let key = self.in_link(joined_by(pick));
+            let key = pick.end.map_or(self.in_link(Role::Key), |end| ends.keys[end].clone());
             let parents = among.map(|keys| match pick.end {
                 None => keys.clone(),
-                Some(_) => steps.add(
-                    "at_end",
-                    writer.rows_among(self.base(), Role::Key, among).distinct().column(KEY, &key),
-                ),
+                Some(_) => steps.add("at_end", ends.rows.clone().distinct().column(KEY, &key)),
             });
             let taken = [self.taken_from(index), shape.activity()].concat();
             let newest = shape.newest(steps, &taken, parents.as_ref());
@@ -131,14 +166,18 @@ impl<'w, 'a> MartWriter<'w, 'a> {
 
     pub(super) fn fact(&self, fact: &Fact, among: Option<&Rel>) -> Query {
         let (writer, plan, mut steps) = (self.writer, self.writer.plan, Steps::default());
+        let ends = self.ends(&mut steps, fact, among);
         let values = self.carried().filter_map(|(_, shown, name)| match shown {
+            Shown::OnPath(partner, _) => {
+                Some((name, ends.keys[self.own_ends().len() + partner].clone()))
+            }
             Shown::Base(role) => Some((name, self.in_link(role))),
             Shown::Picked(pick, _) => Some((name.clone(), format!("s{}.{name}", pick + 1))),
             _ => None,
         });
-        let rows = writer.rows_among(self.base(), Role::Key, among).columns(values);
+        let rows = self.with_measures(&mut steps, &ends, among).columns(values);
         let rows = rows.filter(writer.is_not_zero(self.in_link(Role::Key)));
-        let rows = self.with_measures(&mut steps, rows, among);
+
         let rows = self.still_holding(&mut steps, rows, fact, among);
         let rows = self.with_time(&mut steps, rows, fact, among);
         let facts = steps.add("facts", rows);
@@ -184,18 +223,23 @@ impl<'w, 'a> MartWriter<'w, 'a> {
         let own = self.own_shapes(fact).into_iter().map(|shape| shape.table).chain([link]);
         let mut touched: Vec<Select> =
             own.map(|table| writer.loaded_keys(table, Role::Key)).collect();
-        let mut at_ends: Vec<Pick> =
-            self.mart.picks.iter().copied().filter(|it| it.end.is_some()).collect();
-        for (end, dimension) in plan.dated_dimensions(self.mart) {
-            at_ends.extend(dimension.picks.iter().map(|pick| Pick { end: Some(end), ..*pick }));
+        let own_ends = self.own_ends();
+        let mut changed = vec![Vec::new(); own_ends.len() + fact.partners.len()];
+        let of_dimensions = plan
+            .dated_dimensions(self.mart)
+            .into_iter()
+            .flat_map(|(end, it)| it.picks.iter().map(move |pick| (end, pick)));
+        for (end, pick) in
+            self.mart.picks.iter().filter_map(|it| Some((it.end?, it))).chain(of_dimensions)
+        {
+            changed[end].push(writer.loaded_keys(&plan.picked(*pick).table, Role::Key));
         }
-        at_ends.sort_by_key(|pick| (pick.end, pick.satellite));
-        at_ends.dedup();
-        for picks in at_ends.chunk_by(|one, other| one.end == other.end) {
-            let changed =
-                picks.iter().map(|pick| writer.loaded_keys(&plan.picked(*pick).table, Role::Key));
-            let changed = each_once(steps, "changed", changed.collect());
-            let rows = writer.rows_among(link, joined_by(&picks[0]), Some(&changed));
+        for Partner { at, hop } in fact.partners.iter().rev() {
+            let partners = changed.pop().unwrap_or_default();
+            changed[*at].extend(self.touched_starts(steps, std::slice::from_ref(hop), partners));
+        }
+        for (end, keys) in own_ends.into_iter().zip(changed).filter(|(_, keys)| !keys.is_empty()) {
+            let rows = writer.rows_among(link, end, Some(&each_once(steps, "changed", keys)));
             touched.push(rows.column(KEY, self.in_link(Role::Key)));
         }
         touched

@@ -127,7 +127,9 @@ impl<'a> MartWriter<'_, 'a> {
     fn touched_keys(&self) -> Query {
         let mut steps = Steps::default();
         let selects = match &self.mart.shape {
-            MartShape::Bridge(path) if !path.is_empty() => self.touched_starts(&mut steps, path),
+            MartShape::Bridge(path) if !path.is_empty() => {
+                self.touched_starts(&mut steps, path, Vec::new())
+            }
             MartShape::Fact(fact) => self.touched_facts(&mut steps, fact),
             // Its row is the one for unknown members, which the first load must add.
             _ => {

@@ -313,6 +313,25 @@ impl<'v> Truth<'v> {
         let held = History::of(self.vault, "line_held", "hk_line", "", 0);
         let lines = self.link_rows("select hk_line, hk_order, l.load_dts, product from vault.link_line l join vault.hub_product p on p.hk_product = l.hk_product");
         let holding = lines.iter().filter(|it| held.is_active(&it[0], DateTime::MAX));
+        let wanted = holding.clone().map(|it| {
+            let mut purchases = purchases.iter().filter(|purchase| purchase[1] == it[1]);
+            let buyer = purchases
+                .find(|it| self.purchase.is_active(&it[0], DateTime::MAX))
+                .map_or(&self.zero, |it| &it[2]);
+            let at = time(&self.order.values(&it[1], DateTime::MAX, 1)[0])
+                .unwrap_or(it[2].parse().unwrap());
+            [
+                vec![Some(it[0].clone())],
+                self.tier.values(buyer, DateTime::MAX, 1),
+                self.customer(buyer, at),
+            ]
+            .concat()
+        });
+        let found = self.query(
+    "select f.hk_line, f.tier as newest_tier, name, contact_city, score, d.tier, address_city \
+     from vault.fact_sold f join vault.dim_customer d on d.dk_customer = f.dk_buyer",
+);
+        assert_same(found, wanted.collect(), "the fact that reaches through a link");
         let holding = holding.filter(|it| {
             self.line.at(&it[0], DateTime::MAX).is_none()
                 || self.line.is_active(&it[0], DateTime::MAX)

@@ -86,4 +86,5 @@ facts:
     at: ordered_at
     dimensions: {buyer: customer}
     materialized: table
+  - {name: sold, link: line, through: [purchase], satellites: [order, tier], at: ordered_at, dimensions: {buyer: customer}, materialized: table}
   - {name: line, link: line, satellites: [line], dimensions: {order: order}, waive: {fact-without-time: Lines have no date}}

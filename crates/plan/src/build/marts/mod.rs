@@ -4,6 +4,7 @@ mod bridge;
 mod columns;
 mod pit;
 mod star;
+mod through;
 
 use rustc_hash::FxHashMap;
 use vaultwright_model::{Kind, Name, SatelliteKind};

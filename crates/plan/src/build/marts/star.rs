@@ -5,7 +5,9 @@ use vaultwright_model::{self as model, DataType, DimensionKind, Kind, Materializ
 use super::Marts;
 use super::columns::Columns;
 use crate::build::{Place, Resolved, Skipped, all};
-use crate::{Column, ColumnType, Fact, Fault, Mart, MartShape, Parent, Pick, Plan, Role, Shown};
+use crate::{
+    Column, ColumnType, End, Fact, Fault, Mart, MartShape, Parent, Partner, Pick, Plan, Role, Shown,
+};
 
 /// A satellite, and the positions of the attributes that are taken from it.
 type Taken = (Pick, Vec<usize>);
@@ -121,12 +123,12 @@ impl Marts<'_, '_> {
     fn fact_pick(
         &mut self,
         link: usize,
+        ends: &[End],
         written: &model::Pick,
         place: Place<'_>,
     ) -> Resolved<Taken> {
         let satellite = self.satellite(&written.name, place)?;
-        let plan = &self.builder.plan;
-        let (parent, ends) = (plan.satellites[satellite].parent, plan.links[link].ends.clone());
+        let parent = self.builder.plan.satellites[satellite].parent;
         let end = match &written.role {
             None if parent == Parent::Link(link) => None,
             Some(_) if parent == Parent::Link(link) => {
@@ -135,14 +137,14 @@ impl Marts<'_, '_> {
             _ if ends.iter().all(|end| end.target != parent) => {
                 return self.report(place, Fault::ForeignSatellite(written.name.clone()));
             }
-            role => Some(self.one_end(&ends, role, "role", place, |_, end| end.target == parent)?),
+            role => Some(self.one_end(ends, role, "role", place, |_, end| end.target == parent)?),
         };
         self.take(Pick { satellite, end }, written, place)
     }
 
     fn fact_dimension(
         &mut self,
-        link: usize,
+        ends: &[End],
         role: &Name,
         name: &Name,
         place: Place<'_>,
@@ -150,9 +152,8 @@ impl Marts<'_, '_> {
         let entry = self.dimensions.get(&**name).copied();
         let dimension = self.found(entry, (Kind::Dimension, name), place)?;
         let plan = &self.builder.plan;
-        let is_it =
-            |end: &crate::End| end.role == *role && end.target == plan.marts[dimension].base;
-        match plan.links[link].ends.iter().position(is_it) {
+        let is_it = |end: &End| end.role == *role && end.target == plan.marts[dimension].base;
+        match ends.iter().position(is_it) {
             Some(end) => Ok((end, dimension)),
             None => self.report(
                 place,
@@ -165,46 +166,55 @@ impl Marts<'_, '_> {
         let place = Place::of(fact.id);
         let base = self.base(fact.link.as_ref().map(|link| (Kind::Link, link)), place)?;
         let Parent::Link(link) = base else { return Err(Skipped) };
+        let (ends, partners) = self.fact_ends(link, fact)?;
         let picks = fact.satellites.iter().enumerate();
-        let taken = all(picks
-            .map(|(index, it)| self.fact_pick(link, it, place.field("satellites").item(index))));
+        let taken = all(picks.map(|(index, it)| {
+            self.fact_pick(link, &ends, it, place.field("satellites").item(index))
+        }));
         let at_dimensions = place.field("dimensions");
         let dimensions = all(fact
             .dimensions
             .iter()
-            .map(|(role, name)| self.fact_dimension(link, role, name, at_dimensions.field(role))));
+            .map(|(role, name)| self.fact_dimension(&ends, role, name, at_dimensions.field(role))));
         let (taken, dimensions) = (taken?, dimensions?);
 
         let (plan, naming) = (&self.builder.plan, &self.builder.model.settings.naming);
         let (planned, written) = (&plan.links[link], self.builder.links[link]);
         let mut columns = Columns::new(naming, &fact.name);
         let mut named: Vec<Named> = Vec::new();
-        for column in planned.table.columns.iter() {
-            let shown = Shown::Base(column.role);
-            let name = match column.role {
-                Role::ChildKey(index) => Some(&written.child_key[index].name),
-                Role::Attribute(index) => Some(&written.attributes[index].name),
-                Role::Key | Role::End(_) => None,
-                _ => continue,
-            };
-            named.extend(name.map(|name| (planned.name.clone(), name.clone(), columns.len())));
-            columns.copy(column, name.map(|_| &planned.name), shown);
-            let Role::End(end) = column.role else { continue };
-            let role = &planned.ends[end].role;
-            match dimensions.iter().find(|it| it.0 == end).map(|it| &plan.marts[it.1]) {
+        let own = &planned.table.columns;
+        columns.copy(&own[0], None, Shown::Base(Role::Key));
+        let of_link =
+            (0..planned.ends.len()).map(|end| (&own[1 + end], Shown::Base(Role::End(end))));
+        let of_partners = partners.iter().enumerate().map(|(index, Partner { hop, .. })| {
+            (
+                &plan.links[hop.link].table.columns[1 + hop.to],
+                Shown::OnPath(index, Role::End(hop.to)),
+            )
+        });
+        for (index, ((key, shown), end)) in of_link.chain(of_partners).zip(&ends).enumerate() {
+            columns.copy(key, None, shown);
+            match dimensions.iter().find(|it| it.0 == index).map(|it| &plan.marts[it.1]) {
                 Some(dimension) if dimension.has_history() => {
-                    let name = naming.name(Slot::DimensionKey, role);
-                    columns.copy_as(&dimension.table.columns[0], name, Shown::DimensionRow(end));
+                    let name = naming.name(Slot::DimensionKey, &end.role);
+                    columns.copy_as(&dimension.table.columns[0], name, Shown::DimensionRow(index));
                 }
                 Some(_) => {}
                 None => {
-                    for part in
-                        plan.table(planned.ends[end].target).columns.iter().filter(is_business_key)
-                    {
-                        columns.copy(part, Some(role), Shown::AtEnd(end, part.role));
+                    for part in plan.table(end.target).columns.iter().filter(is_business_key) {
+                        columns.copy(part, Some(&end.role), Shown::AtEnd(index, part.role));
                     }
                 }
             }
+        }
+        for column in own.iter() {
+            let name = match column.role {
+                Role::ChildKey(index) => &written.child_key[index].name,
+                Role::Attribute(index) => &written.attributes[index].name,
+                _ => continue,
+            };
+            named.push((planned.name.clone(), name.clone(), columns.len()));
+            columns.copy(column, Some(&planned.name), Shown::Base(column.role));
         }
         for (index, (own, written)) in taken.iter().zip(&fact.satellites).enumerate() {
             let owner = written.role.as_ref().unwrap_or(&written.name);
@@ -238,6 +248,7 @@ impl Marts<'_, '_> {
             is_stored: fact.materialized == Materialized::Table,
             picks: taken.into_iter().map(|it| it.0).collect(),
             shape: MartShape::Fact(Fact {
+                partners,
                 at,
                 times,
                 dimensions,

@@ -16,8 +16,8 @@ END $$;
 
 -- Stop if the vault was built from another version of the model.
 DO $check$ BEGIN
-  IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '25cc22fe9c678b96') THEN
-    RAISE EXCEPTION '%', 'This script is for a vault at version 25cc22fe9c678b96 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
+  IF NOT EXISTS (SELECT 1 FROM vault.dv_lock v WHERE v.dv_model = '269c880e901452c5') THEN
+    RAISE EXCEPTION '%', 'This script is for a vault at version 269c880e901452c5 of the model, and vault.dv_lock shows another. Use that version''s scripts, or migrate the vault (vaultwright diff).';
   END IF;
 END $check$;
 
