@@ -1,6 +1,6 @@
 // Each feature of the page, from the click to its result, on the models that `cargo xtask bench scale` writes.
 import { appendFileSync, readFileSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { basename, delimiter, join } from "node:path";
 import type { Page } from "@playwright/test";
 import { firstLoad } from "./first-load";
 import { expect, fromFileMenu, startExample, test } from "./fixture";
@@ -37,7 +37,7 @@ const JOBS: Record<string, (page: Page, folder: string) => Promise<void>> = {
   "document as a workbook": (page) => saved(page, fromFileMenu(page, "Download the mapping")),
   async "compare"(page, folder) {
     await page.getByRole("tab", { name: "Changes" }).click();
-    await choose(page, press(page, "Choose a model file"), join(folder, "old.yaml"));
+    await choose(page, press(page, "Choose a model file…"), join(folder, "old.yaml"));
     await page.getByRole("list", { name: "Changes" }).waitFor();
   },
 };
@@ -47,6 +47,8 @@ test("each feature", async ({ browser, site }) => {
   for (const folder of FOLDERS) {
     const page = await browser.newPage();
     await page.addInitScript("window.showOpenFilePicker = undefined");
+    // Listening from the start, as Playwright takes a moment to begin catching file dialogs.
+    page.on("filechooser", () => {});
     await page.goto(site);
     // Fetching the later module and the worker is no feature's own cost.
     await startExample(page);
@@ -60,6 +62,7 @@ test("each feature", async ({ browser, site }) => {
       rows[row].push(`${Math.round(performance.now() - start)} ms`);
     }
     await page.close();
+    console.error(`${basename(folder)}: ${rows.map((row) => row.at(-1)).join(", ")}`);
   }
   rows.forEach(addRow);
 });
