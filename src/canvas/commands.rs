@@ -29,6 +29,13 @@ pub const ON_BOXES: &[&[&str]] = &[
     ],
     &["Copy", "Duplicate", "Delete from the model"],
 ];
+/// Each with the kinds that it can be added on.
+pub const MARTS: [(Kind, &str, &[Kind]); 4] = [
+    (Kind::Dimension, "Add a dimension", &[Kind::Hub]),
+    (Kind::Fact, "Add a fact", &[Kind::Link]),
+    (Kind::Pit, "Add a PIT", &[Kind::Hub, Kind::Link]),
+    (Kind::Bridge, "Add a bridge", &[Kind::Hub, Kind::Link]),
+];
 pub static ALIGNMENTS: [(&str, Align, icondata_core::Icon); 8] = [
     ("Align left edges", Align::Left, lucide::LuAlignStartVertical),
     ("Align centres", Align::Centre, lucide::LuAlignCenterVertical),
@@ -115,12 +122,7 @@ impl Stage {
                 it.act(|board| board.insert(symbol))
             });
         }
-        for (kind, title) in [
-            (Kind::Pit, "Add a PIT"),
-            (Kind::Bridge, "Add a bridge"),
-            (Kind::Dimension, "Add a dimension"),
-            (Kind::Fact, "Add a fact"),
-        ] {
+        for (kind, title, _) in MARTS {
             self.offer("Draw", title, &[], is_attended, move |it| {
                 it.act(|board| board.insert(Symbol::Mart(kind)))
             });

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use leptos::{html, prelude::*};
-use vaultwright_diagram::{Cargo, Input, Symbol, Vec2, vec2};
+use vaultwright_diagram::{Board, Cargo, Input, Symbol, Vec2, vec2};
+use vaultwright_model::Kind;
 use wasm_bindgen::JsCast;
 use web_sys::{Element, FocusEvent, HtmlElement, KeyboardEvent, MouseEvent, Node};
 
-use super::commands::{ALIGNMENTS, ON_BOXES, ON_CANVAS, ON_EDGE};
+use super::commands::{ALIGNMENTS, MARTS, ON_BOXES, ON_CANVAS, ON_EDGE};
 use super::palette::{Emblem, TOOLS};
 use super::stage::Stage;
 use crate::editor::{Command, shortcut_label};
@@ -101,6 +102,10 @@ impl Menu {
             (None, _) => ON_BOXES,
         };
         let mut menu = Self::of_commands(stage, at, titles);
+        if titles == ON_BOXES {
+            let marts = Self::of_commands(stage, at, &[&stage.read(fitting_marts)]);
+            menu.groups.splice(1..1, marts.groups);
+        }
         let mut lead_to = |title: &str, next: Self| {
             menu.groups[0].push(Choice {
                 aside: "›".into(),
@@ -114,6 +119,17 @@ impl Menu {
         }
         menu
     }
+}
+
+/// The titles of the commands that add a mart on what is selected.
+fn fitting_marts(board: &Board) -> Vec<&'static str> {
+    let kinds: Vec<Kind> = board.selected_entities().map(|it| it.kind()).collect();
+    let fits = |mart: Kind, bases: &[Kind]| match kinds[..] {
+        [] => false,
+        [one] => bases.contains(&one),
+        _ => mart == Kind::Bridge && kinds.iter().all(|it| *it == Kind::Link),
+    };
+    MARTS.into_iter().filter(|it| fits(it.0, it.2)).map(|it| it.1).collect()
 }
 
 #[component]

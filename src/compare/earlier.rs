@@ -40,7 +40,7 @@ pub fn ChooseEarlier() -> impl IntoView {
         let id = session.model_id().unwrap_or_default();
         spawn_local(async move {
             let kept = |Version { saved_at, entities, text }| Earlier {
-                title: describe(saved_at, entities),
+                title: format!("the version with {}", describe(saved_at, entities)),
                 text: text.into(),
             };
             let found: Vec<Earlier> =

@@ -30,6 +30,9 @@ pub fn source_column(attribute: Field<Attribute>) -> Field<Name> {
     attribute.map(|it| it.source_column().clone(), Attribute::set_source_column)
 }
 
+/// A choice that is no column's name.
+const NEW_COLUMN: &str = "\u{1}";
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Purpose {
     Describing,
@@ -94,9 +97,19 @@ pub fn attributes(purpose: Purpose, all: Field<Vec<Attribute>>, table: Memo<Name
         let label = Signal::derive(move || {
             format!("Add the {}", counted(unused.read().len(), "unused column"))
         });
+        let choices = move || {
+            let new = (NEW_COLUMN.into(), "A column that the table lacks…".into());
+            [as_choices(not_here(columns.get())), vec![new]].concat()
+        };
+        let add_chosen = move |column: Name| match column == NEW_COLUMN {
+            true => {
+                editor.model().table(&table.get()).iter().for_each(|it| editor.reveal(it.1.id));
+                editor.notify("Add the column to this table, then go back and choose it.");
+            }
+            false => add(vec![column]),
+        };
         vec![
-            adder(add_column, move || as_choices(not_here(columns.get())), move |it| add(vec![it]))
-                .bare(),
+            adder(add_column, choices, add_chosen).bare(),
             when(
                 move || purpose == Purpose::Describing && unused.read().len() > 1,
                 move || vec![button(LuListPlus, label, move || add(unused.get_untracked()))],

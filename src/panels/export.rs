@@ -1,15 +1,18 @@
+use std::sync::Arc;
+
 use gloo::file::futures::read_as_text;
 use icondata_lu::{LuCopy, LuDownload};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use vaultwright_editing::highlight::Language;
-use vaultwright_model::{Severity, Target, counted, file};
+use vaultwright_model::{Edit, Severity, Target, counted, file};
 use vaultwright_sql::dbt::Flavour;
 use vaultwright_worker::change::subjects;
 use vaultwright_worker::export::{Export, Listed, Refusal, flavour};
 
 use super::empty_state;
 use super::findings::{sentence, severity_mark};
+use super::readme::readme;
 use crate::editor::{Command, DockTab, Editor, download_blob};
 use crate::jobs::{Latest, ask_with};
 use crate::later::later;
@@ -77,6 +80,11 @@ fn Exporting(close: Callback<()>) -> impl IntoView {
     let choose_target = move |event| {
         let code = event_target_value(&event);
         target.set(Target::ALL.into_iter().find(|it| it.code() == code).unwrap_or_default());
+    };
+    let adopt = move |_| {
+        let mut settings = editor.model().settings.clone();
+        Arc::make_mut(&mut settings).target = target.get();
+        editor.apply(Edit::Settings(settings));
     };
     let flavours = Flavour::ALL.map(|it| view! { <option value=it.code()>{it.title()}</option> });
     let checked = move || match flavour(&form.read()) {
@@ -146,6 +154,10 @@ fn Exporting(close: Callback<()>) -> impl IntoView {
                 "Download all as a zip"
             </button>
         </div>
+        <div class="row" hidden=move || editor.model().settings.target == target.get()>
+            <span class="help">"The findings, the SQL tab and the documentation are for " {move || editor.model().settings.target.title()} "."</span>
+            <button class="quiet form-button" on:click=adopt>"Make " {move || target.get().title()} " the model's platform"</button>
+        </div>
         {body}
         <p class="help" hidden=is_refused>"How this output is tested: " {checked}</p>
     }
@@ -191,8 +203,11 @@ fn scripts(listed: Vec<Listed>, texts: gloo::file::Blob, reading: Reading) -> An
         }
     };
     let code = move || {
-        let is_sql = name_of(shown.get()).ends_with(".sql");
-        let language = if is_sql { Language::Sql } else { Language::Plain };
+        let name = name_of(shown.get());
+        if name.ends_with(".md") {
+            return readme(&text().unwrap_or_default());
+        }
+        let language = if name.ends_with(".sql") { Language::Sql } else { Language::Plain };
         view! { <Code label="Script" text=text().unwrap_or_default() language /> }.into_any()
     };
     let copy = move |_| text().into_iter().for_each(|text| editor.copy(&text, "the script"));

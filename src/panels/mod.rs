@@ -4,6 +4,7 @@ mod export;
 mod findings;
 mod grid;
 mod outline;
+mod readme;
 mod sql;
 mod text;
 

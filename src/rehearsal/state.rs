@@ -148,10 +148,16 @@ impl Rehearsal {
         if self.played.read().is_none() && self.editor.model().entities().count() <= FEW_BOXES {
             self.editor.run("Zoom to fit");
         }
+        let earlier_count = self.steps.read().len();
         self.steps.set(Vec::new());
         self.played.set(Some(Played { model: model.clone(), samples, entities }));
         self.start(Rehearse::All(model, delivered), blobs, move |count| {
-            self.step.update(|step| *step = (*step).min(count.saturating_sub(1)));
+            // After a new delivery, its load is the one to see.
+            if (1..count).contains(&earlier_count) && self.tour.read().is_none()
+                || self.step.get() >= count
+            {
+                self.step.set(count.saturating_sub(1));
+            }
             if self.view.get() == View::Deliveries {
                 self.view.set(View::Vault);
             }

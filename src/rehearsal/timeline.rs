@@ -1,6 +1,7 @@
 //! A business key's versions, side by side along their moments.
 
 use leptos::prelude::*;
+use vaultwright_model::Entity;
 use vaultwright_worker::rehearsal::{Lane, Seen, Sight, Span, Timeline};
 
 use super::parts::{answer, note, picker};
@@ -9,6 +10,7 @@ use super::state::Rehearsal;
 pub fn timeline(rehearsal: Rehearsal) -> AnyView {
     let Rehearsal { hub, key, .. } = rehearsal;
     let plan = rehearsal.editor.plan();
+    follow_selection(rehearsal);
     let hubs = picker("Hub", plan.hubs.iter().map(|hub| hub.name.to_string()).collect(), hub);
     let seen = rehearsal.watch(move || Some(Sight::Timeline(hub.get(), key.get())));
     let keys = move || {
@@ -32,6 +34,21 @@ pub fn timeline(rehearsal: Rehearsal) -> AnyView {
     .into_any()
 }
 
+/// Selecting a hub, or one of its satellites, shows that hub's keys.
+fn follow_selection(Rehearsal { editor, hub, key, .. }: Rehearsal) {
+    Effect::new(move || {
+        let selected = match editor.selected().and_then(|id| editor.model_untracked().entity(id)) {
+            Some(Entity::Hub(it)) => Some(it.name.clone()),
+            Some(Entity::Satellite(it)) => it.hub.clone(),
+            _ => None,
+        };
+        if let Some(name) = selected.filter(|name| *name != *hub.read_untracked()) {
+            hub.set(name.into());
+            key.set(String::new());
+        }
+    });
+}
+
 fn picture(timeline: Timeline) -> AnyView {
     let Timeline { key: Some(key), moments, lanes, is_cut, .. } = timeline else {
         return note("The hub has no such key after this step.");
@@ -39,7 +56,7 @@ fn picture(timeline: Timeline) -> AnyView {
     if lanes.is_empty() {
         return note(format!("No satellite or link says anything about {key} yet."));
     }
-    let columns = format!("max-content repeat({}, minmax(76px, 1fr))", moments.len());
+    let columns = format!("max-content repeat({}, minmax(min-content, 1fr))", moments.len());
     let moment = |moment: String| {
         let short = moment.trim_end_matches(" 00:00:00").to_owned();
         view! { <span class="timeline-moment">{short}</span> }
@@ -47,7 +64,7 @@ fn picture(timeline: Timeline) -> AnyView {
     let lane = |Lane { name, detail, is_link, spans }| {
         view! {
             <div class="timeline-lane" class:link=is_link role="listitem">
-                <span class="timeline-name">{name} " " <span class="muted">{detail}</span></span>
+                <span class="timeline-name" title=name.clone()>{name.clone()} " " <span class="muted">{detail}</span></span>
                 {spans.into_iter().map(|span| version(span, is_link)).collect_view()}
             </div>
         }

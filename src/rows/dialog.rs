@@ -126,7 +126,8 @@ fn Arrival(file: UserFile) -> impl IntoView {
         let (UserFile { name, content }, options) = (file.get_value(), options.get());
         let Some(glimpse) = peek.answer() else { return };
         let owner = to.settle(editor, glimpse);
-        if to.owner.get().is_none() {
+        let is_new = to.owner.get().is_none();
+        if is_new {
             editor.side.set(SideTab::Sources);
             editor.reveal(owner);
         }
@@ -135,7 +136,9 @@ fn Arrival(file: UserFile) -> impl IntoView {
         deliveries.push(Delivery { name, content, options });
         editor.set_deliveries(owner, deliveries);
         intake.shown.set(Some(owner));
-        editor.dock.set(Some(DockTab::Rows));
+        if is_new || editor.dock.get() != Some(DockTab::Rehearsal) {
+            editor.dock.set(Some(DockTab::Rows));
+        }
         close();
     };
     let set = Callback::new(move |chosen| options.set(chosen));
@@ -261,7 +264,7 @@ fn Preview(glimpse: Glimpse, to: Destination) -> impl IntoView {
 }
 
 fn table_name(file_name: &str) -> Name {
-    let stem = file_name.rsplit_once('.').map_or("rows", |(stem, _)| stem).to_lowercase();
+    let stem = file_name.rsplit_once('.').map_or("sheet", |(stem, _)| stem).to_lowercase();
     let words =
         stem.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("_").into()

@@ -76,7 +76,11 @@ impl Session {
     pub fn download(self) {
         self.editor.issue();
         let model = self.editor.model_untracked();
-        download_model(&model.name, &file::write(&model));
+        download(&self.name_for(&model), MEDIA_TYPE, file::write(&model).as_bytes());
+    }
+
+    fn name_for(self, model: &Model) -> String {
+        self.file_name.get_value().unwrap_or_else(|| file::name_for(model))
     }
 
     fn save_to(self, known: Option<DiskFile>) {
@@ -94,7 +98,7 @@ impl Session {
                     ));
                     return Ok(());
                 }
-                None => pick(picker, &file::name_for(&model)).await?.unchecked_into(),
+                None => pick(picker, &self.name_for(&model)).await?.unchecked_into(),
             };
             let text = file::write(&model);
             write(&handle, &text).await?;

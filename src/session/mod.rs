@@ -44,6 +44,8 @@ pub struct Session {
     pub unread: RwSignal<Option<store::Unread>>,
     entry: StoredValue<Option<Entry>>,
     file: StoredValue<Option<disk::DiskFile>, LocalStorage>,
+    /// Of the file that was opened, which a download keeps.
+    file_name: StoredValue<Option<String>>,
     /// Tells this tab's saves from those of others.
     writer: StoredValue<String>,
     turn: StoredValue<Arc<Mutex<()>>>,
@@ -59,6 +61,7 @@ impl Session {
             unread: RwSignal::new(None),
             entry: StoredValue::new(None),
             file: StoredValue::new_local(None),
+            file_name: StoredValue::new(None),
             writer: StoredValue::new(store::new_key()),
             turn: StoredValue::new(Arc::default()),
         };

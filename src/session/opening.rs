@@ -22,6 +22,7 @@ pub struct Incoming {
     unread: Option<Unread>,
     entry: Option<Entry>,
     file: Option<DiskFile>,
+    file_name: Option<String>,
     /// What to say once it is open.
     notice: Option<String>,
 }
@@ -31,7 +32,15 @@ impl Incoming {
         if let Some(places) = vaultwright_diagram::settle(&model) {
             model.apply(places);
         }
-        Self { model, samples: Samples::new(), unread: None, entry: None, file: None, notice: None }
+        Self {
+            model,
+            samples: Samples::new(),
+            unread: None,
+            entry: None,
+            file: None,
+            file_name: None,
+            notice: None,
+        }
     }
 
     fn stored(record: Record) -> Result<Self, file::ReadError> {
@@ -148,8 +157,9 @@ impl Session {
 
     fn open_text(self, what: &str, text: &str, file: Option<DiskFile>) {
         let notice = Some(format!("Opened {what}."));
+        let file_name = what.ends_with(file::EXTENSION).then(|| what.into());
         match file::read(text) {
-            Ok(model) => self.open(Incoming { file, notice, ..Incoming::new(model) }),
+            Ok(model) => self.open(Incoming { file, file_name, notice, ..Incoming::new(model) }),
             Err(error) => self.refuse(what, error),
         }
     }
@@ -165,7 +175,8 @@ impl Session {
             if incoming.entry.is_none()
                 && let Some(twin) = incoming.stored_twin().await
             {
-                incoming = Incoming { file: incoming.file, notice: incoming.notice, ..twin };
+                let Incoming { file, file_name, notice, .. } = incoming;
+                incoming = Incoming { file, file_name, notice, ..twin };
             }
             // The look through storage left time for one more edit.
             if self.store().await {
@@ -177,12 +188,16 @@ impl Session {
     }
 
     /// Opens the model, whatever becomes of the one that is open.
-    pub fn show(self, Incoming { model, samples, unread, entry, file, notice }: Incoming) {
+    pub fn show(
+        self,
+        Incoming { model, samples, unread, entry, file, file_name, notice }: Incoming,
+    ) {
         let entry = entry.unwrap_or_else(Entry::new);
         self.unpark();
         remember_id(Some(&entry.summary.id));
         self.entry.set_value(Some(entry));
         self.file.set_value(file);
+        self.file_name.set_value(file_name);
         if unread.is_some() {
             self.editor.dock.set(Some(DockTab::Text));
         }

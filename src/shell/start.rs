@@ -29,7 +29,7 @@ pub fn Start() -> impl IntoView {
             <div class="choices">
                 {choice(LuStore, "Explore the example", "A small shop: two sources and three days of rows.", Session::open_example)}
                 {choice(LuPlus, "Start an empty model", "Draw hubs and links, or paste some rows.", Session::open_empty)}
-                {choice(LuDatabase, "Start from a schema", "Import DDL or a list of columns, and get a suggested vault.", |session| session.start_with(|editor| editor.run("Import table definitions…")))}
+                {choice(LuDatabase, "Start from your data", "Bring a spreadsheet or a schema dump, and get a suggested vault.", |session| session.start_with(|editor| editor.run("Import table definitions…")))}
                 {choice(LuFolderOpen, "Open a file", "Choose a .vault.yaml file, or drop one on this page.", Session::choose_file)}
             </div>
             <StoredModels on_open=|| {} />

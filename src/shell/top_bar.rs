@@ -8,6 +8,22 @@ use crate::editor::{Command, Editor, shortcut_label};
 use crate::session::{Session, Status};
 use crate::ui::{Icon, Menu};
 
+/// By the titles of their commands.
+const FILE_MENU: [&[&str]; 5] = [
+    &["New model", "Open a file", "Open the example", "All models"],
+    &["Save", "Save as", "Download a copy", "Share as a link"],
+    &["Import table definitions…", "Suggest a vault…", "Add sample rows…", "Clear sample rows"],
+    &[
+        "Export SQL",
+        "Download the documentation (HTML)",
+        "Download the mapping (Excel)",
+        "Export the diagram as SVG",
+        "Export the diagram as PNG",
+        "Print the diagram, or save it as PDF",
+    ],
+    &["Earlier versions", "Compare with an earlier version", "Version and licences"],
+];
+
 #[component]
 pub fn TopBar() -> impl IntoView {
     let (editor, session) = (Editor::current(), Session::current());
@@ -34,8 +50,9 @@ pub fn TopBar() -> impl IntoView {
         })
     };
     let file_commands = move || {
-        let commands = editor.commands.get().into_iter();
-        commands.filter(|command| command.group == "File").map(menu_item).collect_view()
+        let titles = FILE_MENU.into_iter().flat_map(|group| group.iter().enumerate());
+        let item = |(index, title): (_, &&str)| Some(menu_item(editor.command(title)?, index == 0));
+        titles.filter_map(item).collect_view()
     };
     view! {
         <header>
@@ -66,11 +83,11 @@ pub fn Logo() -> impl IntoView {
     view! { <span class="logo" aria-hidden="true" inner_html=include_str!("../../public/icon.svg") /> }
 }
 
-fn menu_item(command: Command) -> impl IntoView {
+fn menu_item(command: Command, starts_group: bool) -> impl IntoView {
     let keys = command.keys.first().map(|keys| view! { <kbd>{shortcut_label(keys)}</kbd> });
     let (title, is_disabled) = (command.title, !command.is_enabled());
     view! {
-        <button role="menuitem" tabindex="-1" aria-disabled=is_disabled.to_string() on:click=move |_| command.run()>
+        <button role="menuitem" class:first=starts_group tabindex="-1" aria-disabled=is_disabled.to_string() on:click=move |_| command.run()>
             {title}
             {keys}
         </button>

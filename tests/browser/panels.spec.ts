@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { unzipSync } from "fflate";
 import { downloaded, expect, inspector, modelText, openModel, select, startExample, test } from "./fixture";
 
@@ -52,6 +53,31 @@ test("an export is for the chosen platform and environment, singly or zipped", a
   expect(String(single)).toContain("live.hub_a");
   expect(Buffer.from(zip["create.sql"])).toEqual(single);
   expect(String(Buffer.from(zip["README.md"]))).toContain("DuckDB");
+  await dialog.getByRole("button", { name: "README.md" }).click();
+  await expect(dialog.getByRole("row", { name: /create.sql/ })).toContainText("Creates the vault.");
+  await dialog.getByRole("button", { name: "Make DuckDB the model's platform" }).click();
+  await page.keyboard.press("Escape");
+  expect(await modelText(page)).toContain("target: duckdb");
+});
+
+test("saving the example changes no line of its file", async ({ page }) => {
+  const example = readFileSync("../../examples/shop/shop.vault.yaml", "utf8").replaceAll("\r\n", "\n");
+  await openModel(page, example);
+  expect(await modelText(page)).toBe(example);
+});
+
+test("a download has the name of the file that was opened", async ({ page }) => {
+  await openModel(page, "format: 1\nname: Another name");
+  const saving = page.waitForEvent("download");
+  await page.keyboard.press("ControlOrMeta+s");
+  expect((await saving).suggestedFilename()).toBe("test.vault.yaml");
+});
+
+test("a satellite leads to its table, for a column that the table lacks", async ({ page }) => {
+  await startExample(page);
+  await select(page, "satellite customer_profile");
+  await inspector(page).getByLabel("Add a column").selectOption({ label: "A column that the table lacks…" });
+  await expect(inspector(page).getByLabel("Name", { exact: true })).toHaveValue("customers");
 });
 
 test("the grid edits a column of attributes by keyboard, and many at once", async ({ page }) => {

@@ -26,6 +26,7 @@ fn folder() -> TempDir {
     let dump = "create table dealers (id int primary key, code text unique, city text);";
     let files = [
         ("shop.vault.yaml", format!("{shop}  - {{name: Sales, hubs: {{order: [0, 0]}}}}\n")),
+        ("orders.vault.yaml", shop.clone()),
         ("old.vault.yaml", shop.replace("[company, city, tier]", "[company, city]")),
         ("examples/shop/shop.vault.yaml", shop),
         ("examples/shop/day-1/crm.customers.csv", example("day-1/crm.customers.csv")),
