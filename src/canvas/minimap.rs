@@ -12,6 +12,8 @@ use super::stage::Stage;
 use crate::editor::Command;
 
 const SIZE: Vec2 = vec2(136.0, 84.0);
+/// Nobody gets lost among so few, and it would cover some of them.
+const FEW_BOXES: usize = 20;
 const LEAST_FRAME: f64 = 4.0;
 /// It is repainted once edits pause for this long, so that it costs a keystroke nothing.
 const DELAY: Duration = Duration::from_millis(150);
@@ -21,9 +23,11 @@ pub fn Minimap(stage: Stage) -> impl IntoView {
     let holder = NodeRef::<html::Div>::new();
     // The boxes are kept in one bitmap, and shown in another with the screen's frame on them.
     let painters = StoredValue::new_local((Painter::new(), Painter::new()));
-    let (bounds, is_wanted) = (RwSignal::new(None::<Rect>), RwSignal::new(true));
+    let (bounds, has_many) = (RwSignal::new(None::<Rect>), RwSignal::new(false));
+    let wish = RwSignal::new(None);
+    let is_wanted = move || wish.get().unwrap_or(has_many.get());
     stage.editor.register(Command::new("View", "Show or hide the minimap", move || {
-        is_wanted.update(|it| *it ^= true)
+        wish.set(Some(!is_wanted()))
     }));
     let lens = move || {
         bounds
@@ -33,6 +37,7 @@ pub fn Minimap(stage: Stage) -> impl IntoView {
     let paint = move || {
         let Some(holder) = holder.try_get_untracked().flatten() else { return };
         bounds.set(stage.read(|board| board.scene.bounds()));
+        has_many.set(stage.read(|board| board.scene.nodes.len() > FEW_BOXES));
         let Some(lens) = untrack(lens) else { return };
         let ground = lens.rect_to_world(Rect::at(Vec2::default(), SIZE).grown(1.0));
         let drawing = stage.read(|board| Drawing::miniature(&board.scene, ground));
@@ -51,7 +56,7 @@ pub fn Minimap(stage: Stage) -> impl IntoView {
         stage.camera.with(|(camera, size)| camera.rect_to_world(Rect::at(Vec2::default(), *size)))
     };
     let is_hidden =
-        Memo::new(move |_| !is_wanted.get() || bounds.get().is_none_or(|all| seen().encloses(all)));
+        Memo::new(move |_| !is_wanted() || bounds.get().is_none_or(|all| seen().encloses(all)));
     // In whole pixels, so that a small pan does not repaint it.
     let frame = Memo::new(move |_| {
         let shown = lens().filter(|_| !is_hidden.get())?.rect_to_screen(seen());

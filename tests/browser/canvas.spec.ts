@@ -1,6 +1,6 @@
 import AxeBuilder from "@axe-core/playwright";
 import type { Page } from "@playwright/test";
-import { downloaded, expect, modelText, openModel, startEmpty, test } from "./fixture";
+import { downloaded, expect, modelText, openModel, startEmpty, startExample, test } from "./fixture";
 import { add, boxOf, connect, drag, findBox, nameField, nameIt, on, pull, spot, stage, type Named } from "./stage";
 
 const customer: Named = ["hub", "customer"];
@@ -289,4 +289,15 @@ test.describe("with a model", () => {
       await page.keyboard.press("Escape");
     }
   });
+});
+
+test("the minimap covers no small diagram, unless it is asked for", async ({ page }) => {
+  await startExample(page);
+  await page.keyboard.press("ControlOrMeta+0");
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.getByRole("dialog").getByRole("combobox").fill("minimap");
+  await expect(page.locator(".canvas-minimap canvas")).toBeAttached();
+  await expect(page.locator(".canvas-minimap")).toBeHidden();
+  await page.keyboard.press("Enter");
+  await expect(page.locator(".canvas-minimap")).toBeVisible();
 });

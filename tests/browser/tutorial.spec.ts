@@ -99,11 +99,11 @@ test("the tutorial leads from a sheet to a loaded vault, a star and a migration"
     await picture(page, "tutorial-star");
   });
 
-  const saved = await test.step("load a real database", async () => {
+  const [saved, oldLoad] = await test.step("load a real database", async () => {
     const script = await exported(page);
     sql(script("sources.sql") + script("create.sql"));
     load(script, "orders.csv");
-    return modelText(page);
+    return [await modelText(page), script("load.sql")];
   });
 
   await test.step("change it", async () => {
@@ -118,6 +118,7 @@ test("the tutorial leads from a sheet to a loaded vault, a star and a migration"
     await press(page, "Migration…");
     sql(String(await downloaded(page, () => press(page, "Download migrate.sql"))));
     await page.keyboard.press("Escape");
+    expect(() => sql(oldLoad)).toThrow(/for a vault at version/);
     load(await exported(page), "next-week.csv");
     const sales = sql(QUERY.replaceAll("customer_city", "city"));
     expect(sales.map((row) => row.replace(/\.?0+$/, ""))).toEqual(SALES);
