@@ -6,7 +6,7 @@ use gloo::events::EventListener;
 use leptos::{ev, prelude::*};
 use vaultwright_model::{Edit, file};
 
-use super::record::{Entry, Work};
+use super::record::{Entry, Work, stores_rows};
 use super::store::{self, Record};
 use super::{Session, Status, crash, remember_id};
 
@@ -57,6 +57,14 @@ impl Session {
             },
             false,
         );
+        let has_rows = Memo::new(move |_| !self.editor.samples.read().is_empty());
+        Effect::new(move || {
+            if has_rows.get() && !stores_rows() {
+                untrack(|| {
+                    self.editor.notify("Sample rows last until this tab closes: other local files could read them if they were stored.")
+                });
+            }
+        });
         window_event_listener(ev::beforeunload, move |event| {
             if !self.park() {
                 event.prevent_default();

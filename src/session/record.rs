@@ -32,6 +32,11 @@ fn owners(model: &Model) -> impl Iterator<Item = Id> {
     model.tables().map(|(_, table)| table.id).chain(model.entities().map(|entity| entity.id()))
 }
 
+/// Browsers may share one storage among all local files, and sample rows may be personal data.
+pub fn stores_rows() -> bool {
+    leptos::prelude::location().protocol().is_ok_and(|it| it != "file:")
+}
+
 impl Entry {
     pub fn new() -> Self {
         Self {
@@ -55,8 +60,8 @@ impl Entry {
         text: String,
         writer: String,
     ) -> Record {
-        let (mut deliveries, mut rows) = (Vec::new(), HashMap::new());
-        for (owner, id) in owners(model).enumerate() {
+        let (mut deliveries, mut rows, stores_rows) = (Vec::new(), HashMap::new(), stores_rows());
+        for (owner, id) in owners(model).enumerate().filter(|_| stores_rows) {
             for Delivery { name, content, options } in samples.get(&id).into_iter().flatten() {
                 let known = self.rows.iter().chain(&rows).find(|it| it.1 == content);
                 let key = known.map_or_else(new_key, |it| String::clone(it.0));

@@ -87,7 +87,7 @@ test("the policy keeps the page and its workers from another origin", async ({ p
   faults.length = 0;
 });
 
-test("the single file works from the disk, with no request, and keeps the model", async ({ page, context }) => {
+test("the single file works from the disk, with no request, and keeps the model but no rows", async ({ page, context }) => {
   await page.goto(SINGLE_FILE);
   const requests: string[] = [];
   context.on("request", (request) => requests.push(request.url()));
@@ -98,6 +98,8 @@ test("the single file works from the disk, with no request, and keeps the model"
   expect(requests.filter((address) => !/^(blob|data):/.test(address))).toEqual([]);
   await page.reload();
   await select(page, "satellite profile");
+  await page.getByRole("tab", { name: "Rows and hashes" }).click();
+  await expect(page.getByText("Paste rows anywhere")).toBeVisible();
   await expectNotices(page);
 });
 

@@ -205,6 +205,7 @@ impl<'w, 'a> Migration<'w, 'a> {
     /// The new model's entities and source tables whose definitions differ in any way.
     fn touched(&self, stale: &[Object]) -> FxHashSet<Id> {
         let Difference { old, new, tables, satellites, .. } = self.difference;
+        let stale: FxHashSet<&Object> = stale.iter().collect();
         let views = satellites.iter().map(|it| (&old.satellites[it.old], &new.satellites[it.new]));
         let views = views
             .flat_map(|(old, new)| [(&old.history, &new.history), (&old.current, &new.current)]);
@@ -224,11 +225,8 @@ impl<'w, 'a> Migration<'w, 'a> {
     /// What removes all that the migration leaves behind.
     pub fn drops(&self, structure: &Structure<'a>) -> Vec<String> {
         let Difference { old, satellites, .. } = self.difference;
-        let removed = old
-            .satellites
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| satellites.iter().all(|it| it.old != *index));
+        let kept: FxHashSet<usize> = satellites.iter().map(|it| it.old).collect();
+        let removed = old.satellites.iter().enumerate().filter(|(index, _)| !kept.contains(index));
         let views = removed
             .flat_map(|(_, it)| [&it.current, &it.history])
             .filter(|it| !structure.is_wanted(&it.object));
