@@ -19,7 +19,7 @@ use super::introduction;
 use super::names::{as_choices, listed, target_from, target_value, targets};
 use crate::editor::{Editor, download};
 use crate::form::{
-    Control, Field, Item, Row, adder, button, check, chips, choose, list, pair, part, pick,
+    Control, Field, Item, Row, adder, button, check, chips, choose, help, list, pair, part, pick,
     section, select, text, when,
 };
 
@@ -297,7 +297,7 @@ fn fact(mart: Field<Mart>, fact: Field<Fact>) -> Vec<AnyView> {
     let reach = move || {
         let add = move |name: Name| through.update(|links| links.push(name));
         vec![
-            list("Link", through, |item| Row::new(vec![named(item.field)])),
+            list("Link", through, |item| Row::new(vec![help("Through"), named(item.field)])),
             adder("Reach through a link", move || as_choices(further.get()), add).bare(),
         ]
     };
