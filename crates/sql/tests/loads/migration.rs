@@ -177,7 +177,9 @@ links:
             ("s.products", "('7', 'P7', '2024-01-01', 'Pen')"),
             ("s.sales", "('1', '7', 1.5)"),
         ]);
-        assert_eq!(migrate(&mut vault, &model(old), &model(&new)), "");
+        // These move a decimal to a new column to give it more places.
+        let leaves_a_column = matches!(target, Target::Snowflake | Target::Databricks);
+        assert_eq!(migrate(&mut vault, &model(old), &model(&new)).is_empty(), !leaves_a_column);
         vault.load(&[
             ("s.goods", "('7', 'P0', '2024-01-01', 'Old')"),
             ("s.sales", "('1', '7', 1.5), ('2', '7', 1.2345)"),

@@ -90,7 +90,11 @@ impl<'a> SatelliteLoad<'_, 'a> {
     }
 
     fn zero_subject(&self) -> String {
-        if self.is_driven() { self.writer.digests.zero_identity() } else { self.writer.zero_key() }
+        let writer = self.writer;
+        match self.is_driven() && writer.has_sequence_keys() {
+            true => writer.dialect.bytewise(&writer.digests.zero_identity()),
+            false => writer.zero_key(),
+        }
     }
 
     /// The zero key's point for each batch that has a keyed row.
