@@ -82,6 +82,11 @@ class Twins:
                 self.types[name] = {
                     it["name"].lower(): it.get("type", "") for it in table["columns"]
                 }
+        written_out = (
+            it for sat in model.get("satellites", []) for it in sat.get("attributes", [])
+        )
+        #: The types in the staged tables that a drawing implies.
+        self.drawn = {it["name"]: it.get("type", "") for it in written_out if isinstance(it, dict)}
         self.versions += 1
         self.file = self.folder / f"{self.versions}.vault.yaml"
         self.file.write_text(json.dumps(model, ensure_ascii=False))
@@ -151,7 +156,9 @@ class Twins:
                     f"insert into {table} values ({', '.join('?' * len(row))})", cells
                 )
             names, rows = self.rows(table)
-            for row, (name, kind) in product(rows, self.types.get(table, {}).items()):
+            for row, (name, kind) in product(rows, self.types.get(table, self.drawn).items()):
+                if name not in row:
+                    continue
                 row[name] = as_declared(row[name], kind)
             self.sas.store(table, names, rows)
 
@@ -228,7 +235,9 @@ class Programs(unittest.TestCase):
                         twins.duckdb.execute(f"update {table} set dv_erased_dts = '1960-01-01'")
                         twins.sas.database.execute(f'update "{table}" set dv_erased_dts = 0')
                     self.assertEqual(twins.differences(), [], f"step {number}")
-                self.assertTrue(twins.in_sas("exceptions") and twins.in_sas("retry"))
+                self.assertTrue(twins.in_sas("exceptions"))
+                twins.run("retry")
+                self.assertEqual(twins.differences(), [], "after retrying")
 
     def test_the_self_test_passes(self) -> None:
         for algorithm in ("sha256", "sha1", "md5"):
