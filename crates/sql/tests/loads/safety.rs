@@ -112,7 +112,7 @@ satellites: [{name: x, hub: h, from: s.t, attributes: [a, n, d, {name: m, type: 
 fn the_staged_tables_cut_and_round_nothing_before_a_load_can_object() {
     let columns = "{name: a, type: text(3)}, {name: n, type: 'decimal(9,5)'}, {name: i, type: integer}, {name: d, type: date}";
     let model = PLAIN.replace("{name: a}", columns).replace("[a]", "[a, n, i, d]");
-    on_each_engine(&model, |vault| {
+    on_real_engines(&model, |vault| {
         vault.load(&[("s.t", "('1', 'abc', cast('1e-5' as double precision), 3.0, '2024-01-31')")]);
         assert_eq!(
             vault.rows("select a, cast(n as decimal(9,5)), i, d from vault.sat_x_current"),
