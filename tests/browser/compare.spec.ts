@@ -38,6 +38,7 @@ test("a rename records its earlier name, and becomes a migration", async ({ page
 
 test("a version that the browser kept can be compared with", async ({ page }) => {
   await openModel(page, MODEL);
+  await expect(page.getByText("Kept in this browser")).toBeVisible();
   await rename(page, "hub customer", "buyer");
   await page.getByRole("tab", { name: "Changes" }).click();
   await page.getByRole("combobox", { name: "Earlier version" }).selectOption({ index: 1 });
