@@ -26,7 +26,7 @@ const JOBS: Record<string, (page: Page, folder: string) => Promise<void>> = {
   },
   async "show the scripts"(page) {
     await fromFileMenu(page, "Export SQL");
-    await page.locator(".script .code div").first().waitFor();
+    await page.getByText("Scripts for PostgreSQL").first().waitFor();
   },
   async "zip the scripts"(page) {
     await saved(page, press(page, "Download all as a zip"));
